@@ -19,7 +19,7 @@ record Attempt(Node node, Knowledge known, Instant now) {
     /** Long enough for a kubelet to try a pull a second and a third time. */
     private static final Duration SUSPECT_GRACE = Duration.ofSeconds(35);
 
-    /** Most launches end within this time, and are not worth an event that says why they wait. */
+    /** Most launches end within this time of their last call, and are not worth an event that says why they wait. */
     private static final Duration QUIET = Duration.ofSeconds(2);
 
     /** Lets a warm node's hand-over finish before the work on its replacement competes with it. */
@@ -123,7 +123,7 @@ record Attempt(Node node, Knowledge known, Instant now) {
         if (!now.isBefore(deadline)) {
             return Step.report(NodePhase.FAILED, "not ready within the launch-timeout of " + seconds + " s: " + reason);
         }
-        Instant speakAt = known.orderedAt.plus(QUIET);
+        Instant speakAt = later(known.orderedAt, known.actedAt).plus(QUIET);
         Step step = now.isBefore(speakAt) ? Step.WAIT.wakingBy(speakAt) : Step.report(NodePhase.STARTING, reason);
         return step.wakingBy(deadline);
     }

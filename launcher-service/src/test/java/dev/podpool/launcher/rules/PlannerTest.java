@@ -97,6 +97,19 @@ class PlannerTest {
     }
 
     @Test
+    void aPodThatHadToWaitForItsTurnIsNotReportedAsSlow() {
+        order();
+        pass(30);
+        Step make = expect(Action.MAKE_POD, null);
+        known.made(pod(1, Health.STARTING), now);
+        known.succeeded(make, now);
+        expect(Action.NONE, null);
+
+        pass(2);
+        expect(Action.NONE, NodePhase.STARTING);
+    }
+
+    @Test
     void aPodWithoutARecordIsReportedAndNotDeleted() {
         known.saw(pod(1, Health.READY), now);
 
