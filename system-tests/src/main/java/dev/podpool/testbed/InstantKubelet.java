@@ -12,6 +12,8 @@ import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.net.HttpURLConnection;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.slf4j.Logger;
@@ -30,6 +32,7 @@ public final class InstantKubelet implements AutoCloseable {
 
     private final KubernetesClient client;
     private final ExecutorService writers = Executors.newFixedThreadPool(16);
+    private final Set<String> queued = ConcurrentHashMap.newKeySet();
     private final SharedIndexInformer<Pod> pending;
 
     /** Serves all namespaces. */
@@ -47,7 +50,14 @@ public final class InstantKubelet implements AutoCloseable {
         var handler = new ResourceEventHandler<Pod>() {
             @Override
             public void onAdd(Pod pod) {
-                writers.execute(() -> start(pod));
+                // Under a backlog, a resync would otherwise add a second write for each pod.
+                String version = pod.getMetadata().getUid() + pod.getMetadata().getResourceVersion();
+                if (queued.add(version)) {
+                    writers.execute(() -> {
+                        start(pod);
+                        queued.remove(version);
+                    });
+                }
             }
 
             @Override
