@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -28,10 +29,14 @@ public final class Commands implements AutoCloseable {
 
     public static final Duration REPLY_TIMEOUT = Duration.ofSeconds(20);
 
+    /** A reply that was lost must not be awaited for ever on a busy system. */
+    private static final int MOST_TIMEOUTS = 15;
+
     private final Kafka kafka;
     private final Map<String, CompletableFuture<Reply>> awaited = new ConcurrentHashMap<>();
     private final String sender = UUID.randomUUID() + "-";
     private final AtomicLong sent = new AtomicLong();
+    private final AtomicLong heard = new AtomicLong();
     private final Follower follower;
     private final Producer<String, SpecificRecord> producer;
 
@@ -63,8 +68,9 @@ public final class Commands implements AutoCloseable {
     }
 
     /**
-     * Completes, on a thread that must not be blocked, once the command's effects are committed. If it fails, with a
-     * {@code TimeoutException} after {@link #REPLY_TIMEOUT} for example, the command may still take effect.
+     * Completes, on a thread that must not be blocked, once the command's effects are committed. It fails with a
+     * {@code TimeoutException} if the allocator answers nobody for {@link #REPLY_TIMEOUT}, or after five minutes. After any
+     * failure, the command may still take effect.
      */
     public CompletableFuture<Reply> send(SpecificRecord command) {
         String replyKey = sender + sent.incrementAndGet();
@@ -82,8 +88,22 @@ public final class Commands implements AutoCloseable {
         } catch (RuntimeException e) {
             reply.completeExceptionally(e);
         }
-        return reply.orTimeout(REPLY_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+        return untilSilence(reply, REPLY_TIMEOUT, MOST_TIMEOUTS, heard::get)
                 .whenComplete((answer, failure) -> awaited.remove(replyKey, reply));
+    }
+
+    /** A long line is no outage: this waits another period while the count of replies moves. */
+    static <T> CompletableFuture<T> untilSilence(
+            CompletableFuture<T> reply, Duration period, int periods, LongSupplier replies) {
+        long before = replies.getAsLong();
+        return reply.copy().orTimeout(period.toMillis(), TimeUnit.MILLISECONDS).exceptionallyCompose(failure -> {
+            if (reply.isDone()) {
+                return reply;
+            }
+            return periods == 1 || replies.getAsLong() == before
+                    ? CompletableFuture.failedFuture(failure)
+                    : untilSilence(reply, period, periods - 1, replies);
+        });
     }
 
     public Follower follower() {
@@ -91,6 +111,7 @@ public final class Commands implements AutoCloseable {
     }
 
     private void onReply(String key, @Nullable SpecificRecord event) {
+        heard.incrementAndGet();
         CompletableFuture<Reply> reply = awaited.get(key);
         if (reply != null) {
             reply.complete((Reply) event);
