@@ -11,7 +11,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.representer.Representer;
 
 /** The forms in which settings reach a kubelet. */
 public final class Rendering {
@@ -79,7 +82,8 @@ public final class Rendering {
         var options = new DumperOptions();
         options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
         options.setSplitLines(false);
-        return new Yaml(options).dump(document);
+        // The default constructor starts the JDK's logging, which a brief command feels.
+        return new Yaml(new SafeConstructor(new LoaderOptions()), new Representer(options), options).dump(document);
     }
 
     @SuppressWarnings("unchecked")
