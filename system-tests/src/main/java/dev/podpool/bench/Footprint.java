@@ -59,10 +59,11 @@ final class Footprint {
                         "`" + verb + "` calls on pods, per node",
                         (count - before.getOrDefault(verb, 0.0)) / burst.jobs()));
 
-        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5));
-        double cpu = subject.cpuSeconds();
-        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(10));
-        note.accept("Idle, percent of a core", 10 * (subject.cpuSeconds() - cpu));
+        for (int i = 0; i < 6; i++) {
+            double cpu = subject.cpuSeconds();
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(20));
+            note.accept("Idle, percent of a core", 5 * (subject.cpuSeconds() - cpu));
+        }
 
         time("`podpool list`, seconds", subject, note, "list");
         var version = new AtomicLong();
