@@ -76,18 +76,11 @@ record Comparison(
         try (Door door = subject.open(name)) {
             // The door's connections are not part of the wait.
             get(get(door.request("instant")).release().get());
-            if (name.equals("floor")) {
-                subject.prepare(BURST);
-                row.figures().add(scenario.run(door, row.waits()));
-                return;
-            }
             subject.prepare(scenario);
             double cpu = subject.cpuSeconds();
-            row.figures()
-                    .add(
-                            scenario.limit() > 0
-                                    ? audited(scenario, door, subject, row.waits())
-                                    : scenario.run(door, row.waits()));
+            Samples waits = row.waits();
+            double figure = scenario.limit() > 0 ? audited(scenario, door, subject, waits) : scenario.run(door, waits);
+            row.figures().add(figure);
             row.cpu().add(subject.cpuSeconds() - cpu);
         }
     }
