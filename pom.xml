@@ -16,11 +16,23 @@
 
   <modules>
     <module>schemas</module>
+    <module>lib/api</module>
+    <module>lib/allocator</module>
+    <module>lib/config</module>
+    <module>lib/runtime</module>
+    <module>lib/kubernetes</module>
+    <module>lib/door</module>
+    <module>doors/zuul</module>
     <module>request-service</module>
     <module>launcher-service</module>
     <module>reconciler-service</module>
+    <module>addons/kubelet-settings</module>
+    <module>addons/zuul-operator</module>
     <module>cli</module>
-    <module>system-tests</module>
+    <module>server</module>
+    <module>testing/testkit</module>
+    <module>testing/bench</module>
+    <module>testing/system-tests</module>
   </modules>
 
   <properties>
@@ -29,7 +41,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
 
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dlogback.configurationFile=dev/podpool/service/logback.xml -DPODPOOL_LOG_LEVEL=WARN -DPODPOOL_LIBRARY_LOG_LEVEL=ERROR</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dlogback.configurationFile=dev/podpool/runtime/logback.xml -DPODPOOL_LOG_LEVEL=WARN -DPODPOOL_LIBRARY_LOG_LEVEL=ERROR</argLine>
 
     <avro.version>1.12.2</avro.version>
     <crypto.platform>linux-x86_64</crypto.platform>
@@ -45,6 +57,25 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-api</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-config</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-runtime</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>request-service</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>launcher-service</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>reconciler-service</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubelet-settings</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul-operator</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>cli</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-server</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-testkit</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-bench</artifactId><version>${project.version}</version></dependency>
+
+      <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId><version>1.87</version></dependency>
       <dependency><groupId>org.apache.avro</groupId><artifactId>avro</artifactId><version>${avro.version}</version></dependency>
       <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>${kafka.version}</version></dependency>
       <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>${kafka.version}</version></dependency>

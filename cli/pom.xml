@@ -8,21 +8,15 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>cli</artifactId>
-  <description>The podpool command</description>
+  <description>The client commands, which need only the HTTP API</description>
 
   <dependencies>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-api</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul</artifactId></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
-    <dependency><groupId>com.fasterxml.jackson.datatype</groupId><artifactId>jackson-datatype-jsr310</artifactId></dependency>
-    <dependency><groupId>dev.podpool</groupId><artifactId>request-service</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>dev.podpool</groupId><artifactId>launcher-service</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>dev.podpool</groupId><artifactId>reconciler-service</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>com.fasterxml.jackson.dataformat</groupId><artifactId>jackson-dataformat-yaml</artifactId></dependency>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>${kafka.version}</version></dependency>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-metadata</artifactId><version>${kafka.version}</version></dependency>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-server</artifactId><version>${kafka.version}</version></dependency>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-server-common</artifactId><version>${kafka.version}</version></dependency>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-raft</artifactId><version>${kafka.version}</version></dependency>
+    <dependency><groupId>com.fasterxml.jackson.datatype</groupId><artifactId>jackson-datatype-jsr310</artifactId></dependency>
   </dependencies>
 
   <build>

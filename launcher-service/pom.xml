@@ -11,11 +11,6 @@
   <description>Makes pods and volumes match the allocator's decisions</description>
 
   <dependencies>
-    <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
-    <dependency><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId><scope>runtime</scope></dependency>
-    <dependency><groupId>software.amazon.cryptools</groupId><artifactId>AmazonCorrettoCryptoProvider</artifactId><classifier>${crypto.platform}</classifier><scope>runtime</scope></dependency>
-    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-client</artifactId></dependency>
-    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-httpclient-okhttp</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId></dependency>
   </dependencies>
 </project>

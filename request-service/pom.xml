@@ -8,27 +8,20 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>request-service</artifactId>
-  <description>The allocator and the front doors</description>
+  <description>Runs the allocator in Kafka Streams, and serves the HTTP API and the status page</description>
 
   <dependencies>
-    <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul</artifactId></dependency>
     <dependency><groupId>io.micronaut</groupId><artifactId>micronaut-http-server-netty</artifactId></dependency>
     <dependency><groupId>io.micronaut</groupId><artifactId>micronaut-jackson-databind</artifactId></dependency>
     <dependency><groupId>io.micronaut.security</groupId><artifactId>micronaut-security-jwt</artifactId></dependency>
     <dependency><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId></dependency>
     <dependency><groupId>io.swagger.core.v3</groupId><artifactId>swagger-annotations</artifactId></dependency>
-    <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
-    <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId><version>1.87</version></dependency>
-    <dependency>
-      <groupId>org.apache.zookeeper</groupId><artifactId>zookeeper</artifactId><version>3.9.5</version>
-      <exclusions>
-        <exclusion><groupId>io.netty</groupId><artifactId>netty-tcnative-boringssl-static</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId><scope>runtime</scope></dependency>
-    <dependency><groupId>software.amazon.cryptools</groupId><artifactId>AmazonCorrettoCryptoProvider</artifactId><classifier>${crypto.platform}</classifier><scope>runtime</scope></dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId></dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>${kafka.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId><version>${project.version}</version><type>test-jar</type><scope>test</scope></dependency>
   </dependencies>
 
   <build>

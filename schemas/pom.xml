@@ -15,10 +15,6 @@
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
     <dependency><groupId>com.nimbusds</groupId><artifactId>nimbus-jose-jwt</artifactId></dependency>
-    <!-- For the services' part, dev.podpool.service. A client gets none of them. -->
-    <dependency><groupId>software.amazon.cryptools</groupId><artifactId>AmazonCorrettoCryptoProvider</artifactId><classifier>${crypto.platform}</classifier><optional>true</optional></dependency>
-    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-client-api</artifactId><optional>true</optional></dependency>
-    <dependency><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId><optional>true</optional></dependency>
   </dependencies>
 
   <build>

@@ -1,7 +1,7 @@
 package dev.podpool.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.podpool.request.api.Table;
+import dev.podpool.api.Table;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import picocli.CommandLine.Model.CommandSpec;

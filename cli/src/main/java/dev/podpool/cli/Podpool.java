@@ -7,16 +7,6 @@ import dev.podpool.cli.client.JobCommands;
 import dev.podpool.cli.client.NodeCommands;
 import dev.podpool.cli.client.ReportCommands;
 import dev.podpool.cli.client.RequestCommands;
-import dev.podpool.cli.config.ApplyCommand;
-import dev.podpool.cli.config.DoctorCommand;
-import dev.podpool.cli.config.ValidateCommand;
-import dev.podpool.cli.model.KubeletCommand;
-import dev.podpool.cli.model.ModelCommand;
-import dev.podpool.cli.standalone.PrepareCommand;
-import dev.podpool.cli.standalone.ServiceCommand;
-import dev.podpool.cli.standalone.StandaloneCommand;
-import dev.podpool.service.Daemon;
-import dev.podpool.service.Settings;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -42,7 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Ready Kubernetes and OpenShift pods for CI systems, within capacity limits.",
         synopsisSubcommandLabel = "COMMAND")
 public final class Podpool {
-    private final Settings settings;
+    private final Environment environment;
 
     @Option(
             names = {"-h", "--help"},
@@ -54,21 +44,13 @@ public final class Podpool {
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
     boolean version;
 
-    private Podpool(Settings settings) {
-        this.settings = settings;
+    private Podpool(Environment environment) {
+        this.environment = environment;
     }
 
     /** In the order that the help lists them. */
-    private static Map<String, Class<?>> subcommands() {
+    public static Map<String, Class<?>> clientCommands() {
         Map<String, Class<?>> all = new LinkedHashMap<>();
-        // Servers
-        all.put("standalone", StandaloneCommand.class);
-        all.put("request-service", ServiceCommand.Requests.class);
-        all.put("launcher-service", ServiceCommand.Launcher.class);
-        all.put("reconciler-service", ServiceCommand.Reconciler.class);
-
-        all.put("prepare", PrepareCommand.class);
-        // Clients
         all.put("run", JobCommands.Run.class);
         all.put("request", RequestCommands.Request.class);
         all.put("release", RequestCommands.Release.class);
@@ -86,39 +68,39 @@ public final class Podpool {
         all.put("events", ReportCommands.Events.class);
         all.put("usage", ReportCommands.Usage.class);
 
-        // Config and clusters
-        all.put("config-validate", ValidateCommand.class);
-        all.put("config-apply", ApplyCommand.class);
-        all.put("doctor", DoctorCommand.class);
-        all.put("model", ModelCommand.class);
-        all.put("kubelet", KubeletCommand.class);
-
         all.put("completion", Completion.class);
         return all;
     }
 
     public static void main(String[] args) {
-        Daemon.configureLogging();
+        runAndExit(clientCommands(), args);
+    }
+
+    public static void runAndExit(Map<String, Class<?>> commands, String[] args) {
         // Looking for Groovy would open every jar. With converters that no option uses, that is a third of a short
         // command.
         System.setProperty("picocli.disable.closures", "true");
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         var out = new PrintWriter(System.out, true, UTF_8);
         var err = new PrintWriter(System.err, true, UTF_8);
-        System.exit(run(Settings.fromEnvironment(), out, err, args));
+        System.exit(run(commands, new Environment(System.getenv()), out, err, args));
     }
 
     /** Runs one command line in this JVM and returns its exit code. */
-    public static int run(Settings settings, PrintWriter out, PrintWriter err, String... typed) {
+    public static int run(
+            Map<String, Class<?>> commands,
+            Environment environment,
+            PrintWriter out,
+            PrintWriter err,
+            String... typed) {
         String[] args = commandFirst(typed);
-        var root = new CommandLine(new Podpool(settings));
+        var root = new CommandLine(new Podpool(environment));
         root.getCommandSpec().version("podpool " + Podpool.class.getPackage().getImplementationVersion());
         // Inspecting a subcommand loads the libraries that it uses, so only the one that is named is added.
-        var all = subcommands();
-        if (args.length > 0 && all.containsKey(args[0]) && all.get(args[0]) != Completion.class) {
-            root.addSubcommand(args[0], all.get(args[0]));
+        if (args.length > 0 && commands.containsKey(args[0]) && commands.get(args[0]) != Completion.class) {
+            root.addSubcommand(args[0], commands.get(args[0]));
         } else {
-            all.forEach(root::addSubcommand);
+            commands.forEach(root::addSubcommand);
         }
         int exitCode = root.setOut(out)
                 .setErr(err)
@@ -126,7 +108,7 @@ public final class Podpool {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)
                 .setParameterExceptionHandler((misuse, given) -> report(misuse, err))
-                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, settings, command))
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, environment, command))
                 .execute(args.length == 0 ? new String[] {"--help"} : args);
         out.flush();
         return exitCode;
@@ -150,8 +132,8 @@ public final class Podpool {
     }
 
     /** The environment that a subcommand runs in. */
-    public static Settings settings(CommandSpec subcommand) {
-        return ((Podpool) subcommand.root().userObject()).settings;
+    public static Environment environment(CommandSpec subcommand) {
+        return ((Podpool) subcommand.root().userObject()).environment;
     }
 
     private static int report(ParameterException misuse, PrintWriter err) {
@@ -161,12 +143,12 @@ public final class Podpool {
         return CommandLine.ExitCode.USAGE;
     }
 
-    private static int report(Exception failure, Settings settings, CommandLine command) {
+    private static int report(Exception failure, Environment environment, CommandLine command) {
         PrintWriter err = command.getErr();
         boolean wrapped = failure instanceof CompletionException || failure instanceof ExecutionException;
         Throwable cause = wrapped ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;
         err.println("podpool: " + Output.plain(Objects.requireNonNullElse(cause.getMessage(), cause.toString())));
-        settings.get("PODPOOL_DEBUG").ifPresent(on -> failure.printStackTrace(err));
+        environment.get("PODPOOL_DEBUG").ifPresent(on -> failure.printStackTrace(err));
         return command.getCommandSpec().exitCodeOnExecutionException();
     }
 }

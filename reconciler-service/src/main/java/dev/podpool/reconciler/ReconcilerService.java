@@ -8,23 +8,18 @@ import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.Reply;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.TopicSetup;
-import dev.podpool.reconciler.clusters.Clusters;
+import dev.podpool.kubernetes.Clusters;
 import dev.podpool.reconciler.doctor.Doctor;
 import dev.podpool.reconciler.doctor.Examiner;
-import dev.podpool.reconciler.kubelet.KubeletReconciler;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
-import dev.podpool.reconciler.operator.ZuulOperator;
 import dev.podpool.reconciler.publish.ConfigWatcher;
 import dev.podpool.reconciler.publish.CurrentConfig;
 import dev.podpool.reconciler.publish.Publisher;
-import dev.podpool.service.Daemon;
-import dev.podpool.service.Probes;
-import dev.podpool.service.Service;
-import dev.podpool.service.Settings;
+import dev.podpool.runtime.ConfigListener;
+import dev.podpool.runtime.Service;
+import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,9 +34,8 @@ import org.slf4j.LoggerFactory;
  * to the parts that act on it.
  */
 public final class ReconcilerService implements Service {
-    private static final int PORT = 8007;
 
-    private final List<Part> parts;
+    private final List<ConfigListener> parts = new ArrayList<>();
     private final CurrentConfig current;
 
     private final Optional<ConfigWatcher> watcher;
@@ -50,23 +44,13 @@ public final class ReconcilerService implements Service {
     private final Future<?> looking;
     private boolean failing;
 
-    /** A new part is a line here. */
-    private static List<Part> parts(Settings settings, MeterRegistry metrics) {
-        List<Part> parts = new ArrayList<>();
+    private ReconcilerService(Settings settings, MeterRegistry metrics, List<ConfigListener> addons) {
+        Kafka kafka = settings.kafka();
+        TopicSetup.ensure(kafka);
         var clusters = new Clusters(settings);
         parts.add(new NamespaceSelectors(clusters, metrics));
         parts.add(new Examiner(Doctor.forReconciler(clusters), metrics));
-        KubeletReconciler.ifWanted(settings, metrics).ifPresent(parts::add);
-        if (settings.isOn("PODPOOL_OPERATOR")) {
-            parts.add(ZuulOperator.start(settings, metrics));
-        }
-        return parts;
-    }
-
-    private ReconcilerService(Settings settings, MeterRegistry metrics) {
-        Kafka kafka = settings.kafka();
-        TopicSetup.ensure(kafka);
-        parts = parts(settings, metrics);
+        parts.addAll(addons);
 
         current = new CurrentConfig(kafka, config -> parts.forEach(part -> part.onConfig(config)));
         var publisher = new Publisher(current::fresh, change -> propose(kafka, change));
@@ -86,15 +70,8 @@ public final class ReconcilerService implements Service {
         looking = thread.scheduleWithFixedDelay(this::look, 0, ConfigWatcher.INTERVAL.toMillis(), MILLISECONDS);
     }
 
-    public static ReconcilerService start(Settings settings, MeterRegistry metrics) {
-        return new ReconcilerService(settings, metrics);
-    }
-
-    public static void main(String[] arguments) throws InterruptedException {
-        Daemon.run(settings -> {
-            var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-            return new Probes(start(settings, metrics), metrics::scrape, settings.host(), settings.port(PORT));
-        });
+    public static ReconcilerService start(Settings settings, MeterRegistry metrics, List<ConfigListener> addons) {
+        return new ReconcilerService(settings, metrics, addons);
     }
 
     /** Connects for each, or it would read the replies to every request. */
@@ -127,12 +104,12 @@ public final class ReconcilerService implements Service {
                 && watcher.map(watching ->
                                 watching.hadItsSay() && current.known().isPresent())
                         .orElse(true)
-                && parts.stream().allMatch(Part::ready);
+                && parts.stream().allMatch(ConfigListener::ready);
     }
 
     @Override
     public boolean healthy() {
-        return current.running() && !looking.isDone() && parts.stream().allMatch(Part::healthy);
+        return current.running() && !looking.isDone() && parts.stream().allMatch(ConfigListener::healthy);
     }
 
     @Override
@@ -140,6 +117,6 @@ public final class ReconcilerService implements Service {
         thread.shutdownNow();
         current.close();
 
-        parts.forEach(Part::close);
+        parts.forEach(ConfigListener::close);
     }
 }

@@ -1,21 +1,22 @@
 package dev.podpool.request;
 
-import static dev.podpool.request.ServiceGroup.inBackground;
-import static dev.podpool.request.ServiceGroup.result;
+import static dev.podpool.runtime.ServiceGroup.inBackground;
+import static dev.podpool.runtime.ServiceGroup.result;
 
 import dev.podpool.client.SealingKey;
+import dev.podpool.door.AllocatorLink;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.TopicSetup;
 import dev.podpool.request.access.Secrets;
 import dev.podpool.request.http.HttpApi;
 import dev.podpool.request.metrics.PoolMetrics;
-import dev.podpool.request.nodepool.Statsd;
 import dev.podpool.request.streams.AllocatorService;
-import dev.podpool.request.view.AllocatorLink;
-import dev.podpool.request.zuul.ZuulBridge;
-import dev.podpool.service.Daemon;
-import dev.podpool.service.Service;
-import dev.podpool.service.Settings;
+import dev.podpool.runtime.Daemon;
+import dev.podpool.runtime.Service;
+import dev.podpool.runtime.ServiceGroup;
+import dev.podpool.runtime.Settings;
+import dev.podpool.zuul.ZuulBridge;
+import dev.podpool.zuul.nodepool.Statsd;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.URI;

@@ -3,9 +3,9 @@ package dev.podpool.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.podpool.api.Problem;
+import dev.podpool.cli.Environment;
 import dev.podpool.cli.Json;
-import dev.podpool.request.api.Problem;
-import dev.podpool.service.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -37,12 +37,13 @@ final class Api {
     private final Optional<String> token;
     private final Optional<String> authority;
 
-    Api(Settings settings) {
-        Optional<URI> given = settings.get("PODPOOL_URL").map(Api::parse);
-        Optional<String> givenToken = settings.get("PODPOOL_TOKEN")
-                .or(() -> settings.get("PODPOOL_TOKEN_FILE").map(Api::read));
+    Api(Environment environment) {
+        Optional<URI> given = environment.get("PODPOOL_URL").map(Api::parse);
+        Optional<String> givenToken = environment
+                .get("PODPOOL_TOKEN")
+                .or(() -> environment.get("PODPOOL_TOKEN_FILE").map(Api::read));
         List<LocalServer> local =
-                given.isPresent() && givenToken.isPresent() ? List.of() : LocalServer.running(settings);
+                given.isPresent() && givenToken.isPresent() ? List.of() : LocalServer.running(environment);
         url = given.orElseGet(() -> local.size() == 1 ? local.get(0).url() : URI.create(DEFAULT_URL));
         token = givenToken
                 .or(() -> local.stream()
@@ -53,7 +54,7 @@ final class Api {
         if (token.filter(text -> !text.matches("[\\x21-\\x7e]+")).isPresent()) {
             throw new IllegalArgumentException("the token must be one word of ASCII characters");
         }
-        authority = settings.get("PODPOOL_CA_FILE").map(Api::read);
+        authority = environment.get("PODPOOL_CA_FILE").map(Api::read);
     }
 
     /** Escapes an id for a path. */

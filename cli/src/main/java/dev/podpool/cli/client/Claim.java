@@ -1,9 +1,9 @@
 package dev.podpool.cli.client;
 
+import dev.podpool.api.Explanation;
+import dev.podpool.api.NewRequest;
+import dev.podpool.api.RequestInfo;
 import dev.podpool.cli.Output;
-import dev.podpool.request.api.Explanation;
-import dev.podpool.request.api.NewRequest;
-import dev.podpool.request.api.RequestInfo;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;

@@ -19,12 +19,12 @@ abstract class ClientCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        return run(new Api(Podpool.settings(spec)));
+        return run(new Api(Podpool.environment(spec)));
     }
 
     /** Who is at the keyboard, for listings. */
     String user() {
-        return Podpool.settings(spec).get("USER").orElse(System.getProperty("user.name"));
+        return Podpool.environment(spec).get("USER").orElse(System.getProperty("user.name"));
     }
 
     static String requestPath(String id) {

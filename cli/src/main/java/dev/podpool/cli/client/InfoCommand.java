@@ -1,9 +1,9 @@
 package dev.podpool.cli.client;
 
+import dev.podpool.api.NodeInfo;
 import dev.podpool.cli.Output;
-import dev.podpool.request.api.NodeInfo;
-import dev.podpool.request.nodepool.Column;
-import dev.podpool.request.nodepool.NodepoolColumns;
+import dev.podpool.zuul.nodepool.Column;
+import dev.podpool.zuul.nodepool.NodepoolColumns;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;

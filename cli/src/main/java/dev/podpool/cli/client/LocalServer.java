@@ -1,6 +1,6 @@
 package dev.podpool.cli.client;
 
-import dev.podpool.service.Settings;
+import dev.podpool.cli.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -12,19 +12,19 @@ import java.util.List;
 /** A standalone that this user runs on this machine. It leaves a note, so that client commands need no settings. */
 public record LocalServer(URI url, Path tokenFile) {
     /** The note is named after this process, and counts only while that lives. */
-    public void announce(Settings settings) throws IOException {
-        Path notes = Files.createDirectories(notes(settings));
+    public void announce(Environment environment) throws IOException {
+        Path notes = Files.createDirectories(notes(environment));
         Path note = notes.resolve(String.valueOf(ProcessHandle.current().pid()));
         Files.write(note, List.of(url.toString(), tokenFile.toString(), program(ProcessHandle.current())));
         note.toFile().deleteOnExit();
     }
 
-    static List<LocalServer> running(Settings settings) {
+    static List<LocalServer> running(Environment environment) {
         List<LocalServer> running = new ArrayList<>();
-        if (!Files.isDirectory(notes(settings))) {
+        if (!Files.isDirectory(notes(environment))) {
             return running;
         }
-        try (var notes = Files.newDirectoryStream(notes(settings), "[0-9]*")) {
+        try (var notes = Files.newDirectoryStream(notes(environment), "[0-9]*")) {
             for (Path note : notes) {
                 List<String> lines = Files.readAllLines(note);
                 if (lines.size() == 3
@@ -50,10 +50,11 @@ public record LocalServer(URI url, Path tokenFile) {
         return process.info().command().orElse("");
     }
 
-    private static Path notes(Settings settings) {
-        return settings.get("XDG_STATE_HOME")
+    private static Path notes(Environment environment) {
+        return environment
+                .get("XDG_STATE_HOME")
                 .map(Path::of)
-                .orElse(Path.of(settings.get("HOME").orElse(System.getProperty("user.home")), ".local", "state"))
+                .orElse(Path.of(environment.get("HOME").orElse(System.getProperty("user.home")), ".local", "state"))
                 .resolve("podpool/standalone");
     }
 }

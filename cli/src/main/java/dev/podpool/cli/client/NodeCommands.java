@@ -1,9 +1,9 @@
 package dev.podpool.cli.client;
 
+import dev.podpool.api.Event;
+import dev.podpool.api.NewHold;
+import dev.podpool.api.NodeInfo;
 import dev.podpool.cli.Output;
-import dev.podpool.request.api.Event;
-import dev.podpool.request.api.NewHold;
-import dev.podpool.request.api.NodeInfo;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Objects;

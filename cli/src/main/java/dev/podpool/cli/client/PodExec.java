@@ -3,9 +3,9 @@ package dev.podpool.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.api.CredentialInfo;
+import dev.podpool.api.GrantedNodeInfo;
 import dev.podpool.cli.Json;
-import dev.podpool.request.api.CredentialInfo;
-import dev.podpool.request.api.GrantedNodeInfo;
 import java.io.ByteArrayOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,12 +1,12 @@
 package dev.podpool.cli.client;
 
+import dev.podpool.api.CapacityInfo;
+import dev.podpool.api.Event;
+import dev.podpool.api.NodeInfo;
+import dev.podpool.api.RequestInfo;
+import dev.podpool.api.Table;
+import dev.podpool.api.TenantUsage;
 import dev.podpool.cli.Output;
-import dev.podpool.request.api.CapacityInfo;
-import dev.podpool.request.api.Event;
-import dev.podpool.request.api.NodeInfo;
-import dev.podpool.request.api.RequestInfo;
-import dev.podpool.request.api.Table;
-import dev.podpool.request.api.TenantUsage;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.podpool.cli.client;
 
+import dev.podpool.api.Explanation;
+import dev.podpool.api.NewPriority;
+import dev.podpool.api.Renewal;
+import dev.podpool.api.RequestInfo;
+import dev.podpool.api.Table;
 import dev.podpool.cli.Output;
-import dev.podpool.request.api.Explanation;
-import dev.podpool.request.api.NewPriority;
-import dev.podpool.request.api.Renewal;
-import dev.podpool.request.api.RequestInfo;
-import dev.podpool.request.api.Table;
-import dev.podpool.request.nodepool.Column;
-import dev.podpool.request.nodepool.NodepoolColumns;
+import dev.podpool.zuul.nodepool.Column;
+import dev.podpool.zuul.nodepool.NodepoolColumns;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.podpool.cli.client;
 
-import dev.podpool.request.api.NewRequest;
+import dev.podpool.api.NewRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

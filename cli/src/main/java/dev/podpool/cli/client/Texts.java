@@ -1,11 +1,11 @@
 package dev.podpool.cli.client;
 
+import dev.podpool.api.NodeInfo;
+import dev.podpool.api.RequestInfo;
+import dev.podpool.api.Table;
 import dev.podpool.cli.Output;
-import dev.podpool.request.api.NodeInfo;
-import dev.podpool.request.api.RequestInfo;
-import dev.podpool.request.api.Table;
-import dev.podpool.request.nodepool.Column;
-import dev.podpool.request.nodepool.NodepoolColumns;
+import dev.podpool.zuul.nodepool.Column;
+import dev.podpool.zuul.nodepool.NodepoolColumns;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.podpool.cli.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podpool.service.Settings;
+import dev.podpool.cli.Environment;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -17,14 +17,14 @@ class LocalServerTest {
 
     @Test
     void aNoteCountsOnlyWhileItsProcessLives(@TempDir Path state) throws IOException {
-        var settings = new Settings(Map.of("XDG_STATE_HOME", state.toString()));
-        server.announce(settings);
-        assertThat(LocalServer.running(settings)).containsExactly(server);
+        var environment = new Environment(Map.of("XDG_STATE_HOME", state.toString()));
+        server.announce(environment);
+        assertThat(LocalServer.running(environment)).containsExactly(server);
 
         Path note =
                 state.resolve("podpool/standalone/" + ProcessHandle.current().pid());
         Files.move(note, note.resolveSibling("999999999"));
-        assertThat(LocalServer.running(settings)).isEmpty();
+        assertThat(LocalServer.running(environment)).isEmpty();
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.podpool.launcher.control;
 
 import dev.podpool.launcher.rules.Step;
-import dev.podpool.service.Loop;
+import dev.podpool.runtime.Loop;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Future;

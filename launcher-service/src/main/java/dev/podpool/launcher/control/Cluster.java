@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podpool.events.Node;
+import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.kubernetes.Api;
 import dev.podpool.launcher.kubernetes.Cordons;
 import dev.podpool.launcher.kubernetes.Credentials;
@@ -11,7 +12,6 @@ import dev.podpool.launcher.kubernetes.Parts;
 import dev.podpool.launcher.rules.Knowledge;
 import dev.podpool.launcher.rules.Part;
 import dev.podpool.launcher.rules.Step;
-import dev.podpool.service.Contexts;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.LinkedHashSet;

@@ -1,8 +1,8 @@
 package dev.podpool.launcher.kubernetes;
 
+import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.rules.Refusal;
 import dev.podpool.launcher.rules.Refusal.Kind;
-import dev.podpool.service.Contexts;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;

@@ -1,12 +1,12 @@
 package dev.podpool.launcher.manifests;
 
-import static dev.podpool.service.Right.RBAC;
+import static dev.podpool.kubernetes.Right.RBAC;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
-import dev.podpool.service.Right;
+import dev.podpool.kubernetes.Right;
 import java.time.Duration;
 
 /**

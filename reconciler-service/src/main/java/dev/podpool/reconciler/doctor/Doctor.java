@@ -2,7 +2,8 @@ package dev.podpool.reconciler.doctor;
 
 import dev.podpool.events.Config;
 import dev.podpool.events.Provider;
-import dev.podpool.reconciler.clusters.Clusters;
+import dev.podpool.kubernetes.Clusters;
+import dev.podpool.kubernetes.Finding;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

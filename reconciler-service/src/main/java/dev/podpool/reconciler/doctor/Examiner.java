@@ -2,8 +2,9 @@ package dev.podpool.reconciler.doctor;
 
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
-import dev.podpool.reconciler.Part;
-import dev.podpool.reconciler.doctor.Finding.Level;
+import dev.podpool.kubernetes.Finding;
+import dev.podpool.kubernetes.Finding.Level;
+import dev.podpool.runtime.ConfigListener;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -18,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Examines each config that comes into force, and tells the log and the metrics. No finding stops a pool. */
-public final class Examiner implements Part {
+public final class Examiner implements ConfigListener {
     private static final Logger LOG = LoggerFactory.getLogger(Examiner.class);
 
     /** Time for namespaces to be made and annotated, and for admission to see that. */

@@ -1,9 +1,10 @@
 package dev.podpool.reconciler.doctor;
 
-import static dev.podpool.reconciler.yaml.Report.quote;
+import static dev.podpool.config.yaml.Report.quote;
 
+import dev.podpool.config.NodeSelectors;
 import dev.podpool.events.Driver;
-import dev.podpool.reconciler.config.NodeSelectors;
+import dev.podpool.kubernetes.Finding;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
 import dev.podpool.reconciler.namespaces.SelectorAnnotation;
 import io.fabric8.kubernetes.api.model.Namespace;

@@ -1,16 +1,17 @@
 package dev.podpool.reconciler.doctor;
 
-import static dev.podpool.reconciler.config.NodeSelectors.format;
+import static dev.podpool.config.NodeSelectors.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.podpool.config.NodeSelectors;
 import dev.podpool.events.Driver;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
-import dev.podpool.reconciler.config.NodeSelectors;
+import dev.podpool.kubernetes.Finding;
+import dev.podpool.kubernetes.Finding.Level;
 import dev.podpool.reconciler.doctor.DryRun.Verdict;
-import dev.podpool.reconciler.doctor.Finding.Level;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.podpool.reconciler.doctor;
 
-import static dev.podpool.service.Right.all;
-import static dev.podpool.service.Right.on;
+import static dev.podpool.kubernetes.Right.all;
+import static dev.podpool.kubernetes.Right.on;
 import static java.util.stream.Collectors.joining;
 
 import dev.podpool.events.Driver;
@@ -9,9 +9,10 @@ import dev.podpool.events.NodeKind;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
-import dev.podpool.reconciler.clusters.Clusters;
-import dev.podpool.reconciler.doctor.Finding.Level;
-import dev.podpool.service.Right;
+import dev.podpool.kubernetes.Clusters;
+import dev.podpool.kubernetes.Finding;
+import dev.podpool.kubernetes.Finding.Level;
+import dev.podpool.kubernetes.Right;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.podpool.reconciler.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.kubernetes.Finding;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.LinkedHashSet;

@@ -4,7 +4,7 @@ import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
-import dev.podpool.reconciler.clusters.Clusters;
+import dev.podpool.kubernetes.Clusters;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 import java.util.function.BiConsumer;

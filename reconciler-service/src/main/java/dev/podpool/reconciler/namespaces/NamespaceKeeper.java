@@ -1,6 +1,6 @@
 package dev.podpool.reconciler.namespaces;
 
-import dev.podpool.reconciler.clusters.Clusters;
+import dev.podpool.kubernetes.Clusters;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;

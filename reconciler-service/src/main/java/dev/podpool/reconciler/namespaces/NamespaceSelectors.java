@@ -4,8 +4,8 @@ import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.Driver;
 import dev.podpool.events.Provider;
-import dev.podpool.reconciler.Part;
-import dev.podpool.reconciler.clusters.Clusters;
+import dev.podpool.kubernetes.Clusters;
+import dev.podpool.runtime.ConfigListener;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Runs a {@link NamespaceKeeper} for each cluster in which the config declares a selector, and for no other. */
-public final class NamespaceSelectors implements Part {
+public final class NamespaceSelectors implements ConfigListener {
     private final Clusters clusters;
     private final Counter writes;
     private final Map<String, NamespaceKeeper> keepers = new HashMap<>();

@@ -1,14 +1,14 @@
 package dev.podpool.reconciler.publish;
 
 import dev.podpool.client.RefusedException;
+import dev.podpool.config.ConfigFiles;
+import dev.podpool.config.ConfigLoader;
+import dev.podpool.config.InvalidConfigException;
+import dev.podpool.config.LoadedConfig;
+import dev.podpool.config.yaml.Remark;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.ConfigSource;
-import dev.podpool.reconciler.config.ConfigFiles;
-import dev.podpool.reconciler.config.ConfigLoader;
-import dev.podpool.reconciler.config.InvalidConfigException;
-import dev.podpool.reconciler.config.LoadedConfig;
-import dev.podpool.reconciler.yaml.Remark;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

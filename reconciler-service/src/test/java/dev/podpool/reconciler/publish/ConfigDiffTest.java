@@ -2,7 +2,7 @@ package dev.podpool.reconciler.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podpool.reconciler.config.ConfigLoader;
+import dev.podpool.config.ConfigLoader;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -4,12 +4,12 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podpool.config.ConfigLoader;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.ConfigSource;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.Reply;
-import dev.podpool.reconciler.config.ConfigLoader;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;

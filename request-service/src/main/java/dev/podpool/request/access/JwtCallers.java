@@ -2,7 +2,7 @@ package dev.podpool.request.access;
 
 import com.nimbusds.jwt.JWT;
 import com.nimbusds.jwt.JWTClaimsSet;
-import dev.podpool.service.Settings;
+import dev.podpool.runtime.Settings;
 import io.micronaut.context.annotation.Replaces;
 import io.micronaut.security.authentication.Authentication;
 import io.micronaut.security.token.jwt.validator.DefaultJwtAuthenticationFactory;

@@ -1,7 +1,7 @@
 package dev.podpool.request.access;
 
 import dev.podpool.client.SealingKey;
-import dev.podpool.service.Settings;
+import dev.podpool.runtime.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;

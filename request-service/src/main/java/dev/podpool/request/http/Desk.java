@@ -2,9 +2,12 @@ package dev.podpool.request.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.podpool.api.CredentialInfo;
 import dev.podpool.client.Commands;
 import dev.podpool.client.Credential;
 import dev.podpool.client.SealingKey;
+import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.View;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
@@ -13,10 +16,7 @@ import dev.podpool.events.RequestStatus;
 import dev.podpool.events.SealedCredential;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.api.CredentialInfo;
-import dev.podpool.request.view.AllocatorLink;
 import dev.podpool.request.view.Listings;
-import dev.podpool.request.view.View;
 import io.micronaut.http.HttpStatus;
 import jakarta.inject.Singleton;
 import java.util.Optional;

@@ -4,15 +4,14 @@ import static io.micronaut.security.rules.SecurityRule.IS_AUTHENTICATED;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.podpool.api.Event;
+import dev.podpool.api.TenantUsage;
+import dev.podpool.door.ApiViews;
 import dev.podpool.events.Node;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.api.Event;
-import dev.podpool.request.api.NodeInfo;
-import dev.podpool.request.api.RequestInfo;
-import dev.podpool.request.api.TenantUsage;
 import dev.podpool.request.view.HistoryReader;
 import dev.podpool.request.view.HistoryReader.Entry;
 import dev.podpool.request.view.Story;
@@ -177,8 +176,8 @@ final class HistoryController {
         var lines = new ByteArrayOutputStream();
         entries.forEach(entry -> {
             Event event = entry.event() instanceof Node node
-                    ? new Event(entry.time(), null, NodeInfo.of(node))
-                    : new Event(entry.time(), RequestInfo.of((RequestStatus) entry.event()), null);
+                    ? new Event(entry.time(), null, ApiViews.node(node))
+                    : new Event(entry.time(), ApiViews.request((RequestStatus) entry.event()), null);
             try {
                 lines.writeBytes(json.writeValueAsBytes(event));
             } catch (JsonProcessingException e) {

@@ -2,8 +2,8 @@ package dev.podpool.request.http;
 
 import dev.podpool.request.access.JwtCallers;
 import dev.podpool.request.access.StaticTokens;
-import dev.podpool.service.Service;
-import dev.podpool.service.Settings;
+import dev.podpool.runtime.Service;
+import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micronaut.context.ApplicationContext;
 import io.micronaut.http.annotation.Controller;

@@ -1,6 +1,6 @@
 package dev.podpool.request.http;
 
-import dev.podpool.request.api.Problem;
+import dev.podpool.api.Problem;
 import io.micronaut.http.MediaType;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;

@@ -4,19 +4,20 @@ import static io.micronaut.security.rules.SecurityRule.IS_AUTHENTICATED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podpool.api.GrantedNodeInfo;
+import dev.podpool.api.NewHold;
+import dev.podpool.api.NodeInfo;
+import dev.podpool.api.Words;
+import dev.podpool.door.ApiViews;
+import dev.podpool.door.View;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeState;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.api.GrantedNodeInfo;
-import dev.podpool.request.api.NewHold;
-import dev.podpool.request.api.NodeInfo;
-import dev.podpool.request.api.Words;
 import dev.podpool.request.view.Listings;
-import dev.podpool.request.view.View;
-import dev.podpool.request.zuul.ZuulIds;
+import dev.podpool.zuul.ZuulIds;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
@@ -54,7 +55,7 @@ final class NodeController {
     /** Shows a node. The zeros that its id starts with may be left out. */
     @Get("/{id}")
     CompletableFuture<NodeInfo> getNode(Caller caller, String id) {
-        return desk.view().thenApply(view -> NodeInfo.of(find(view, caller, id)));
+        return desk.view().thenApply(view -> ApiViews.node(find(view, caller, id)));
     }
 
     /** Deletes a node, which also ends a hold. */
@@ -97,7 +98,7 @@ final class NodeController {
     }
 
     private GrantedNodeInfo withCredential(GrantedNode node) {
-        return GrantedNodeInfo.of(node, desk.credential(node));
+        return ApiViews.grantedNode(node, desk.credential(node));
     }
 
     private CompletableFuture<NodeInfo> change(Caller caller, String id, Function<String, SpecificRecord> command) {
@@ -114,7 +115,7 @@ final class NodeController {
                     }
                     return desk.send(command.apply(node.getId()));
                 })
-                .thenApply(reply -> NodeInfo.of(requireNonNull(reply.getNode())));
+                .thenApply(reply -> ApiViews.node(requireNonNull(reply.getNode())));
     }
 
     private static Node find(View view, Caller caller, String id) {

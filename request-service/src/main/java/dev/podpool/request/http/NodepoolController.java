@@ -2,13 +2,13 @@ package dev.podpool.request.http;
 
 import static io.micronaut.security.rules.SecurityRule.IS_ANONYMOUS;
 
+import dev.podpool.client.Configs;
+import dev.podpool.door.AllocatorLink;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.nodepool.Column;
-import dev.podpool.request.nodepool.NodepoolColumns;
-import dev.podpool.request.view.AllocatorLink;
 import dev.podpool.request.view.Listings;
-import dev.podpool.request.zuul.ZuulIds;
-import dev.podpool.service.Configs;
+import dev.podpool.zuul.ZuulIds;
+import dev.podpool.zuul.nodepool.Column;
+import dev.podpool.zuul.nodepool.NodepoolColumns;
 import io.micronaut.http.HttpHeaders;
 import io.micronaut.http.HttpRequest;
 import io.micronaut.http.HttpResponse;

@@ -3,10 +3,10 @@ package dev.podpool.request.http;
 import static io.micronaut.security.rules.SecurityRule.IS_AUTHENTICATED;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podpool.api.CapacityInfo;
+import dev.podpool.api.Overview;
+import dev.podpool.door.AllocatorLink;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.api.CapacityInfo;
-import dev.podpool.request.api.Overview;
-import dev.podpool.request.view.AllocatorLink;
 import dev.podpool.request.view.Listings;
 import io.micronaut.http.MediaType;
 import io.micronaut.http.annotation.Controller;

@@ -3,7 +3,14 @@ package dev.podpool.request.http;
 import static io.micronaut.security.rules.SecurityRule.IS_AUTHENTICATED;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podpool.api.Explanation;
+import dev.podpool.api.NewPriority;
+import dev.podpool.api.NewRequest;
+import dev.podpool.api.Renewal;
+import dev.podpool.api.RequestInfo;
 import dev.podpool.client.RequestStates;
+import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.ApiViews;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PriorityRevised;
@@ -11,14 +18,8 @@ import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.api.Explanation;
-import dev.podpool.request.api.NewPriority;
-import dev.podpool.request.api.NewRequest;
-import dev.podpool.request.api.Renewal;
-import dev.podpool.request.api.RequestInfo;
-import dev.podpool.request.view.AllocatorLink;
 import dev.podpool.request.view.Listings;
-import dev.podpool.request.zuul.ZuulIds;
+import dev.podpool.zuul.ZuulIds;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
@@ -108,11 +109,11 @@ final class RequestController {
     @Get("/{id}/explanation")
     CompletableFuture<Explanation> explain(Caller caller, String id) {
         return desk.sendAbout(caller, new StatusAsked(ZuulIds.requestId(id, link.view())))
-                .thenApply(reply -> new Explanation(RequestInfo.of(Desk.status(reply)), reply.getPlaceInLine()));
+                .thenApply(reply -> new Explanation(ApiViews.request(Desk.status(reply)), reply.getPlaceInLine()));
     }
 
     private CompletableFuture<RequestInfo> change(Caller caller, SpecificRecord command) {
-        return desk.sendAbout(caller, command).thenApply(reply -> RequestInfo.of(Desk.status(reply)));
+        return desk.sendAbout(caller, command).thenApply(reply -> ApiViews.request(Desk.status(reply)));
     }
 
     private CompletableFuture<RequestInfo> await(RequestStatus known, Duration patience, @Nullable Integer after) {
@@ -123,7 +124,7 @@ final class RequestController {
                                 ? !RequestStates.isPending(status.getState())
                                 : status.getRevision() > after || RequestStates.isFinished(status.getState()),
                         patience)
-                .thenApplyAsync(status -> RequestInfo.of(status, desk::credential), link.workers());
+                .thenApplyAsync(status -> ApiViews.request(status, desk::credential), link.workers());
     }
 
     private static Duration patience(@Nullable Integer wait) {

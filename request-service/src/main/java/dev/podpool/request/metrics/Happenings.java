@@ -1,13 +1,13 @@
 package dev.podpool.request.metrics;
 
+import dev.podpool.api.Words;
 import dev.podpool.client.RequestStates;
+import dev.podpool.door.View;
 import dev.podpool.events.Failure;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
-import dev.podpool.request.api.Words;
-import dev.podpool.request.view.View;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

@@ -1,12 +1,12 @@
 package dev.podpool.request.metrics;
 
+import dev.podpool.api.Words;
 import dev.podpool.client.RequestStates;
+import dev.podpool.door.View;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.Node;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
-import dev.podpool.request.api.Words;
-import dev.podpool.request.view.View;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;

@@ -1,12 +1,12 @@
 package dev.podpool.request.metrics;
 
+import dev.podpool.api.Words;
+import dev.podpool.client.Configs;
+import dev.podpool.door.View;
 import dev.podpool.events.Blocker;
 import dev.podpool.events.Config;
 import dev.podpool.events.Node;
 import dev.podpool.events.Tenant;
-import dev.podpool.request.api.Words;
-import dev.podpool.request.view.View;
-import dev.podpool.service.Configs;
 import io.micrometer.core.instrument.Tags;
 import java.util.HashSet;
 import java.util.Set;

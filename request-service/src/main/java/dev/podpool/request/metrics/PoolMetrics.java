@@ -1,6 +1,6 @@
 package dev.podpool.request.metrics;
 
-import dev.podpool.request.view.AllocatorLink;
+import dev.podpool.door.AllocatorLink;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;

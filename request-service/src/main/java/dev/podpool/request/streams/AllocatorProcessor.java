@@ -2,6 +2,8 @@ package dev.podpool.request.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podpool.allocator.Allocator;
+import dev.podpool.allocator.Decision;
 import dev.podpool.client.Commands;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigChanged;
@@ -13,8 +15,6 @@ import dev.podpool.events.StatusAsked;
 import dev.podpool.events.Tick;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
-import dev.podpool.request.allocation.Allocator;
-import dev.podpool.request.allocation.Decision;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.ByteBuffer;

@@ -1,11 +1,11 @@
 package dev.podpool.request.streams;
 
+import dev.podpool.allocator.Archive;
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.StoredRequest;
 import dev.podpool.kafka.Events;
-import dev.podpool.request.allocation.Archive;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,6 +1,14 @@
 package dev.podpool.request.view;
 
+import dev.podpool.api.CapacityInfo;
+import dev.podpool.api.NodeInfo;
+import dev.podpool.api.Overview;
+import dev.podpool.api.Overview.Page;
+import dev.podpool.api.RequestInfo;
+import dev.podpool.api.Words;
 import dev.podpool.client.RequestStates;
+import dev.podpool.door.ApiViews;
+import dev.podpool.door.View;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.Node;
@@ -9,12 +17,6 @@ import dev.podpool.events.RequestStatus;
 import dev.podpool.events.Scope;
 import dev.podpool.events.Template;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.api.CapacityInfo;
-import dev.podpool.request.api.NodeInfo;
-import dev.podpool.request.api.Overview;
-import dev.podpool.request.api.Overview.Page;
-import dev.podpool.request.api.RequestInfo;
-import dev.podpool.request.api.Words;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -46,11 +48,11 @@ public record Listings(View view, Caller caller) {
             .thenComparing(capacity -> capacity.getName().split("/", -1), Arrays::compare);
 
     public List<RequestInfo> requests() {
-        return ownRequests().sorted(BY_PRIORITY).map(RequestInfo::of).toList();
+        return ownRequests().sorted(BY_PRIORITY).map(ApiViews::request).toList();
     }
 
     public List<NodeInfo> nodes() {
-        return ownNodes().map(NodeInfo::of).toList();
+        return ownNodes().map(ApiViews::node).toList();
     }
 
     public List<CapacityInfo> capacity() {
@@ -99,14 +101,14 @@ public record Listings(View view, Caller caller) {
                 capacity(),
                 count(ownRequests().map(RequestStatus::getState)),
                 count(ownNodes().map(Node::getState)),
-                page(queue, limit, RequestInfo::of),
-                page(nodes, limit, NodeInfo::of),
+                page(queue, limit, ApiViews::request),
+                page(nodes, limit, ApiViews::node),
                 view.recentlyFinished().stream()
                         .filter(status -> caller.owns(status.getTenant()) && mentions(status, words))
                         .sorted(Comparator.comparing(RequestStatus::getUpdatedAt)
                                 .reversed())
                         .limit(FINISHED_SHOWN)
-                        .map(RequestInfo::of)
+                        .map(ApiViews::request)
                         .toList());
     }
 

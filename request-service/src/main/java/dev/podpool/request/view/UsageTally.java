@@ -1,8 +1,8 @@
 package dev.podpool.request.view;
 
+import dev.podpool.api.TenantUsage;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
-import dev.podpool.request.api.TenantUsage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

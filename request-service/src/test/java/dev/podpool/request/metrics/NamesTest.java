@@ -2,12 +2,12 @@ package dev.podpool.request.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podpool.door.View;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.ConfigSource;
 import dev.podpool.events.Tenant;
 import dev.podpool.kafka.Topic;
-import dev.podpool.request.view.View;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,8 @@
 package dev.podpool.request.streams;
 
-import static dev.podpool.request.allocation.Configs.config;
-import static dev.podpool.request.allocation.Configs.pods;
-import static dev.podpool.request.allocation.Configs.pool;
+import static dev.podpool.allocator.SampleConfigs.config;
+import static dev.podpool.allocator.SampleConfigs.pods;
+import static dev.podpool.allocator.SampleConfigs.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -8,8 +8,8 @@ import static dev.podpool.request.view.Samples.node;
 import static dev.podpool.request.view.Samples.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podpool.api.TenantUsage;
 import dev.podpool.events.RequestState;
-import dev.podpool.request.api.TenantUsage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

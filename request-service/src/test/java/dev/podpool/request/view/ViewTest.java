@@ -8,6 +8,7 @@ import static dev.podpool.request.view.Samples.node;
 import static dev.podpool.request.view.Samples.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podpool.door.View;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.kafka.Topic;

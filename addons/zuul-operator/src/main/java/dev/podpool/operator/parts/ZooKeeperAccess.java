@@ -1,0 +1,82 @@
+package dev.podpool.operator.parts;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.podpool.operator.plan.Invalid;
+import dev.podpool.operator.plan.PartPlan;
+import dev.podpool.operator.resource.ZuulSpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How clients reach ZooKeeper, be it managed or external. */
+record ZooKeeperAccess(List<Server> servers, String chroot, String secret) {
+    static final String CLIENT_SECRET = "zookeeper-client-tls";
+    static final int PORT = 2281;
+
+    private static final String FOLDER = "/tls/client";
+    static final String CA = FOLDER + "/ca.crt";
+    static final String CERTIFICATE = FOLDER + "/tls.crt";
+    static final String KEY = FOLDER + "/tls.key";
+
+    private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
+
+    record Server(String host, int port) {}
+
+    static boolean isManaged(ZuulSpec spec) {
+        return spec.zookeeper().hosts().isBlank();
+    }
+
+    static ZooKeeperAccess of(PartPlan part) {
+        if (isManaged(part.spec())) {
+            return new ZooKeeperAccess(List.of(new Server("zookeeper." + part.namespace(), PORT)), "", CLIENT_SECRET);
+        }
+        ZuulSpec.ZooKeeper external = part.spec().zookeeper();
+        String secret = external.secretName().isEmpty() ? CLIENT_SECRET : external.secretName();
+        part.require("zookeeper.secretName", secret, "ca.crt", "tls.crt", "tls.key");
+        String[] hostsAndChroot = external.hosts().strip().split("/", 2);
+        String chroot = hostsAndChroot.length == 1 ? "" : ("/" + hostsAndChroot[1]).replaceFirst("/$", "");
+        return new ZooKeeperAccess(
+                Arrays.stream(hostsAndChroot[0].split(",", -1))
+                        .map(ZooKeeperAccess::server)
+                        .toList(),
+                chroot,
+                secret);
+    }
+
+    private static Server server(String text) {
+        Matcher server = SERVER.matcher(text.strip());
+        if (!server.matches()) {
+            throw new Invalid("'%s' in spec.zookeeper.hosts is not HOST:PORT".formatted(text));
+        }
+        return new Server(server.group(1), server.group(2) == null ? PORT : Integer.parseInt(server.group(2)));
+    }
+
+    String connectString() {
+        return servers.stream()
+                        .map(server -> server.host() + ":" + server.port())
+                        .collect(joining(","))
+                + chroot;
+    }
+
+    /** Kazoo reads the files for each connection, so a renewed certificate restarts none of Zuul's pods. */
+    Workload mountIn(Workload workload) {
+        return workload.secret(CLIENT_SECRET, secret, FOLDER);
+    }
+
+    /** Puts these settings into a {@code nodepool.yaml}. */
+    YamlMap writeTo(YamlMap config) {
+        List<Map<String, Object>> entries = new ArrayList<>();
+        servers.forEach(server -> entries.add(new TreeMap<>(Map.of("host", server.host(), "port", server.port()))));
+        if (!chroot.isEmpty()) {
+            // Nodepool joins the entries into one connect string, which may have a chroot only at its end.
+            entries.get(entries.size() - 1).put("chroot", chroot);
+        }
+        return config.with("zookeeper-servers", entries)
+                .with("zookeeper-tls", new TreeMap<>(Map.of("ca", CA, "cert", CERTIFICATE, "key", KEY)));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.podpool.operator.plan;
+
+import static java.time.temporal.ChronoUnit.SECONDS;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import dev.podpool.operator.resource.Zuul;
+import dev.podpool.operator.resource.ZuulStatus;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns findings into a status. The same findings give the same status, so a settled Zuul is not written. */
+public final class Conditions {
+    public static final String READY = "Ready";
+
+    private static final int MAX_MESSAGE = 4000;
+
+    private Conditions() {}
+
+    public static ZuulStatus status(Zuul zuul, List<Finding> findings, Instant now) {
+        List<Condition> conditions = new ArrayList<>();
+        conditions.add(condition(
+                zuul,
+                READY,
+                findings.stream()
+                        .filter(finding -> finding.aspect() != Aspect.STORAGE_CHANGE)
+                        .toList(),
+                now));
+        // Of a spec that was refused, nothing more is known.
+        boolean refused = findings.stream().anyMatch(finding -> finding.aspect() == Aspect.SPEC);
+        for (Aspect aspect : refused ? List.of(Aspect.SPEC) : List.of(Aspect.values())) {
+            conditions.add(condition(
+                    zuul,
+                    aspect.condition,
+                    findings.stream()
+                            .filter(finding -> finding.aspect() == aspect)
+                            .toList(),
+                    now));
+        }
+        return new ZuulStatus(zuul.getMetadata().getGeneration(), conditions);
+    }
+
+    public static Optional<Condition> find(Zuul zuul, String type) {
+        return Optional.ofNullable(zuul.getStatus()).stream()
+                .flatMap(status -> status.conditions().stream())
+                .filter(condition -> type.equals(condition.getType()))
+                .findAny();
+    }
+
+    private static Condition condition(Zuul zuul, String type, List<Finding> findings, Instant now) {
+        // What needs a person is not buried under what merely takes time.
+        boolean needsAction = findings.stream().anyMatch(Finding::needsAction);
+        List<Finding> shown = findings.stream()
+                .filter(finding -> finding.needsAction() == needsAction)
+                .sorted(comparing(Finding::aspect))
+                .toList();
+        String status = shown.isEmpty() ? "True" : "False";
+        String message = shown.stream().map(Finding::message).distinct().collect(joining("; "));
+        String since = find(zuul, type)
+                .filter(before -> status.equals(before.getStatus()))
+                .map(Condition::getLastTransitionTime)
+                .orElse(now.truncatedTo(SECONDS).toString());
+        return new Condition(
+                since,
+                message.length() > MAX_MESSAGE ? message.substring(0, MAX_MESSAGE) + "..." : message,
+                zuul.getMetadata().getGeneration(),
+                shown.isEmpty() ? "AsRequested" : shown.get(0).reason(),
+                status,
+                type);
+    }
+}

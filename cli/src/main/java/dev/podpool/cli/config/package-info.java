@@ -1,5 +1,0 @@
-/** The commands that check a config, publish it, and try it against its clusters. */
-@NullMarked
-package dev.podpool.cli.config;
-
-import org.jspecify.annotations.NullMarked;

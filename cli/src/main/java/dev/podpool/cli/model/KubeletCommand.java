@@ -1,9 +1,0 @@
-package dev.podpool.cli.model;
-
-import picocli.CommandLine.Command;
-
-@Command(
-        name = "kubelet",
-        description = "Render or apply a node's kubelet settings from a reclass model.",
-        subcommands = {RenderCommand.class, ApplyCommand.class})
-public final class KubeletCommand {}

@@ -1,5 +1,0 @@
-/** A real Kafka broker and all three services in one JVM. */
-@NullMarked
-package dev.podpool.cli.standalone;
-
-import org.jspecify.annotations.NullMarked;

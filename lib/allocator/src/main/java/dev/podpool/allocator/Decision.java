@@ -1,0 +1,13 @@
+package dev.podpool.allocator;
+
+import dev.podpool.events.Reply;
+import java.util.List;
+import org.apache.avro.specific.SpecificRecord;
+
+/**
+ * What one event led to. The records are the allocator's own, and hold only until the next event.
+ *
+ * @param changed the records to store: {@code ConfigInForce}, {@code NodeCounter}, {@code Node} and {@code
+ *     StoredRequest}. A {@code RequestStatus} is there too if the requester should hear of the change.
+ */
+public record Decision(Reply reply, List<SpecificRecord> changed) {}

@@ -1,0 +1,227 @@
+package dev.podpool.allocator;
+
+import static dev.podpool.allocator.SampleConfigs.config;
+import static dev.podpool.allocator.SampleConfigs.cores;
+import static dev.podpool.allocator.SampleConfigs.pool;
+import static dev.podpool.allocator.SampleConfigs.poolOf;
+import static dev.podpool.allocator.SampleConfigs.provider;
+import static dev.podpool.allocator.SampleConfigs.template;
+import static dev.podpool.events.RequestState.FULFILLED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podpool.client.RequestStates;
+import dev.podpool.client.SealingKey;
+import dev.podpool.events.Config;
+import dev.podpool.events.ConfigChanged;
+import dev.podpool.events.ConfigSource;
+import dev.podpool.events.Label;
+import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.Node;
+import dev.podpool.events.NodeDeletionRequested;
+import dev.podpool.events.NodeHeld;
+import dev.podpool.events.NodePhase;
+import dev.podpool.events.NodeState;
+import dev.podpool.events.NodesRequested;
+import dev.podpool.events.Pool;
+import dev.podpool.events.PriorityRevised;
+import dev.podpool.events.Provider;
+import dev.podpool.events.RequestReleased;
+import dev.podpool.events.RequestStatus;
+import dev.podpool.events.StatusAsked;
+import dev.podpool.events.Template;
+import dev.podpool.events.Tenant;
+import dev.podpool.events.Tick;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.specific.SpecificRecord;
+
+/** Drives the real allocator through one random bad day, which the seed decides, and then lets everything finish. */
+final class Simulation {
+    private static final List<String> LABELS = List.of("a", "b", "c", "d");
+    private static final List<String> TENANTS = List.of("red", "green", "blue");
+    private static final String KEY = SealingKey.generate().publicKey();
+
+    private final Random random;
+    private final UnaryOperator<Config> asEnforced;
+    private final Rig rig = new Rig();
+    private final Guarantees guarantees = new Guarantees(rig);
+
+    /** Everything sent so far. Any of it may arrive again, late. */
+    private final List<SpecificRecord> sent = new ArrayList<>();
+
+    private Config config = config();
+
+    /** {@code asEnforced} can make the allocator work to another config than the one that is checked. */
+    Simulation(long seed, UnaryOperator<Config> asEnforced) {
+        random = new Random(seed);
+        this.asEnforced = asEnforced;
+    }
+
+    void run(int steps) {
+        for (int i = 0; i < steps; i++) {
+            step(i);
+        }
+        reconfigure();
+        drain();
+        guarantees.nothingLeaks();
+    }
+
+    private void step(int number) {
+        int dice = random.nextInt(100);
+        if (dice < 2 || (rig.inForce == null && dice < 20)) {
+            reconfigure();
+        } else if (dice < 4) {
+            rig.restart();
+            guarantees.check(config, new StatusAsked("restart"));
+        } else if (dice < 28) {
+            send(request("r" + number));
+        } else if (dice < 62) {
+            any(rig.ordered(), this::carryOut);
+        } else if (dice < 77) {
+            any(unfinished(), id -> send(new RequestReleased(id)));
+        } else if (dice < 80) {
+            any(unfinished(), id -> send(new PriorityRevised(id, 100 * random.nextInt(3), random.nextInt(3))));
+        } else if (dice < 82) {
+            any(unfinished(), id -> send(random.nextBoolean() ? new LeaseRenewed(id, null) : new StatusAsked(id)));
+        } else if (dice < 87) {
+            any(
+                    rig.liveNodes(),
+                    node -> send(pick(List.of(
+                            Rig.seen(node, NodePhase.LOST, "evicted"),
+                            Rig.seen(node, NodePhase.STRAY, ""),
+                            new NodeHeld(node.getId(), "ops", "", 1 + random.nextInt(20)),
+                            new NodeDeletionRequested(node.getId())))));
+        } else if (dice < 93) {
+            any(List.copyOf(sent), this::send);
+        } else {
+            tick(random.nextInt(10) == 0 ? 60 : 1);
+        }
+    }
+
+    /** With no more faults, and every job ending, the line must empty. No ticks, which could hide a lost wake-up. */
+    private void drain() {
+        rig.nodesIn(NodeState.HELD).forEach(node -> send(new NodeDeletionRequested(node.getId())));
+        for (int round = 0; !unfinished().isEmpty() || !rig.ordered().isEmpty(); round++) {
+            assertThat(round)
+                    .as(
+                            "rounds, with %s unfinished",
+                            unfinished().stream().map(rig::status).toList())
+                    .isLessThan(1000);
+            rig.ordered()
+                    .forEach(node -> send(Rig.seen(
+                            node, node.getState() == NodeState.DELETING ? NodePhase.GONE : NodePhase.READY, "")));
+            rig.requestsIn(FULFILLED).forEach(id -> send(new RequestReleased(id)));
+        }
+    }
+
+    private void carryOut(Node node) {
+        NodePhase phase = node.getState() == NodeState.DELETING
+                ? random.nextInt(10) == 0 ? NodePhase.STUCK : NodePhase.GONE
+                : random.nextInt(4) > 0
+                        ? NodePhase.READY
+                        : pick(List.of(NodePhase.STARTING, NodePhase.FAILED, NodePhase.HOPELESS, NodePhase.DISRUPTED));
+        send(Rig.seen(node, phase, "because " + phase));
+    }
+
+    private NodesRequested request(String id) {
+        return NodesRequested.newBuilder()
+                .setId(id)
+                .setLabels(Stream.generate(() -> pick(LABELS))
+                        .limit(pick(List.of(1, 1, 1, 2, 3)))
+                        .toList())
+                .setTenant(pick(TENANTS))
+                .setPriority(pick(List.of(100, 200, 200)))
+                .setProvider(random.nextInt(5) == 0 ? "provider-" + random.nextInt(3) : null)
+                .setLeaseSeconds(pick(List.of(0, 5, 600)))
+                .setMaxWaitSeconds(pick(List.of(0, 0, 0, 10)))
+                .setCredentialKey(random.nextBoolean() ? KEY : null)
+                .build();
+    }
+
+    private void reconfigure() {
+        List<Object> parts = new ArrayList<>();
+        for (int p = random.nextInt(2); p >= 0; p--) {
+            Provider provider = provider(
+                    "provider-" + p,
+                    limits(),
+                    IntStream.rangeClosed(0, random.nextInt(3))
+                            .mapToObj(this::randomPool)
+                            .toArray(Pool[]::new));
+            provider.setLaunchRetries(random.nextInt(3));
+            provider.setMaxConcurrency(random.nextInt(4) == 0 ? Integer.valueOf(1 + random.nextInt(3)) : null);
+            parts.add(provider);
+        }
+        TENANTS.stream().skip(1).forEach(name -> parts.add(new Tenant(name, 1.0 + random.nextInt(3), limits())));
+        LABELS.forEach(name -> parts.add(new Label(name, pick(List.of(0, 0, 1, 3)), pick(List.of(0, 15)))));
+        config = config(parts.toArray());
+        long version = rig.inForce == null ? 0 : rig.inForce.getVersion();
+        send(new ConfigChanged(
+                version,
+                ConfigSource.APPLIED,
+                asEnforced.apply(Rig.copy(new ConfigChanged(0L, ConfigSource.APPLIED, config))
+                        .getConfig())));
+    }
+
+    private Pool randomPool(int number) {
+        Template[] templates = LABELS.stream()
+                .filter(label -> random.nextInt(6) > 0)
+                .map(label -> template(
+                        label,
+                        switch (label) {
+                            case "a" -> Map.of();
+                            case "b" -> Map.of("gpu", 1.0);
+                            default -> cores(pick(List.of(0.5, 0.5, 0.5, 2.0)));
+                        }))
+                .toArray(Template[]::new);
+        Pool pool = poolOf("pool-" + number, limits(), templates);
+        pool.setPriority(random.nextInt(2));
+        return pool;
+    }
+
+    private Map<String, Double> limits() {
+        Map<String, Double> limits = new HashMap<>();
+        for (String resource : List.of("pods", "pods", "cores", "gpu")) {
+            if (random.nextBoolean()) {
+                limits.put(resource, 1.0 + random.nextInt(5));
+            }
+        }
+        return limits;
+    }
+
+    private void tick(int seconds) {
+        rig.now = rig.now.plusSeconds(seconds);
+        send(new Tick());
+    }
+
+    private void send(SpecificRecord event) {
+        if (!(event instanceof Tick)) {
+            sent.add(event);
+        }
+        rig.send(event);
+        guarantees.check(config, event);
+    }
+
+    private List<String> unfinished() {
+        return rig.statuses.values().stream()
+                .filter(status -> !RequestStates.isFinished(status.getState()))
+                .map(RequestStatus::getId)
+                .toList();
+    }
+
+    private <T> void any(List<T> items, Consumer<T> action) {
+        if (!items.isEmpty()) {
+            action.accept(pick(items));
+        }
+    }
+
+    private <T> T pick(List<T> items) {
+        return items.get(random.nextInt(items.size()));
+    }
+}

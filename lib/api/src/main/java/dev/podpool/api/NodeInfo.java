@@ -1,0 +1,44 @@
+package dev.podpool.api;
+
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as an operator sees it.
+ *
+ * @param state launching, ready, in-use, held, stray, deleting or deleted.
+ * @param reason What its launch waits for, or why it is deleted.
+ * @param host The cluster's machine that runs the pod.
+ * @param requestId Null for a warm node.
+ * @param resources What it counts against limits.
+ * @param stuck Whether its deletion is overdue.
+ */
+public record NodeInfo(
+        String id,
+        String state,
+        String reason,
+        String label,
+        String kind,
+        String provider,
+        String pool,
+        @Nullable String namespace,
+        @Nullable String pod,
+        @Nullable String host,
+        @Nullable String requestId,
+        @Nullable String tenant,
+        Map<String, Double> resources,
+        int attempt,
+        boolean stuck,
+        @Nullable HoldInfo hold,
+        Instant createdAt,
+        Instant stateSince) {
+
+    /**
+     * Why a node is kept.
+     *
+     * @param expiresAt Null means never.
+     */
+    public record HoldInfo(
+            String owner, String reason, @Nullable Instant expiresAt) {}
+}

@@ -1,0 +1,43 @@
+package dev.podpool.api;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a request stands.
+ *
+ * @param state waiting, launching, fulfilled, failed, cancelled or released.
+ * @param reason What it waits for, or why it ended.
+ * @param failure If it failed: unservable, launch, max-wait or node-lost.
+ * @param nodes One per label, in their order, from fulfilment on.
+ * @param eventId The event_id in its metadata.
+ * @param revision Counts up with each change.
+ */
+public record RequestInfo(
+        String id,
+        String state,
+        String reason,
+        @Nullable String failure,
+        List<String> labels,
+        List<GrantedNodeInfo> nodes,
+        String tenant,
+        String requestor,
+        @Nullable String eventId,
+        int priority,
+        int relativePriority,
+        int revision,
+        Instant createdAt,
+        Instant updatedAt,
+        @Nullable Instant fulfilledAt,
+        int leaseSeconds,
+        @Nullable Instant leaseExpiresAt) {
+
+    public boolean pending() {
+        return state.equals("waiting") || state.equals("launching");
+    }
+
+    public boolean fulfilled() {
+        return state.equals("fulfilled");
+    }
+}

@@ -1,0 +1,144 @@
+package dev.podpool.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.podpool.config.yaml.KubernetesJson;
+import dev.podpool.config.yaml.Scalars;
+import dev.podpool.config.yaml.Section;
+import dev.podpool.config.yaml.Value;
+import java.util.List;
+import java.util.Optional;
+
+/** The keys of a label that end up in its pod. A new one is a line in {@link #generated} or {@link #container}. */
+final class PodSpecs {
+    /** A shell runs its trap only between commands or during {@code wait}, and as process 1 it has no default. */
+    private static final List<String> IDLE =
+            List.of("/bin/sh", "-c", "trap 'exit 0' TERM INT; while :; do sleep 3600 & wait $!; done");
+
+    /** Every Windows base image has these two programs, while Nano Server has no PowerShell. */
+    private static final List<String> IDLE_ON_WINDOWS = List.of("cmd.exe", "/c", "ping -t 127.0.0.1 >NUL");
+
+    private PodSpecs() {}
+
+    static ObjectNode generated(Section label, String name, boolean windows, LabelDefaults defaults) {
+        ObjectNode pod = JsonNodeFactory.instance
+                .objectNode()
+                .put("restartPolicy", "Never")
+                .put("automountServiceAccountToken", false);
+        ObjectNode container = pod.putArray("containers").addObject().put("name", Names.containerFor(name));
+        (windows ? IDLE_ON_WINDOWS : IDLE).forEach(container.putArray("command")::add);
+        container(label, container);
+        resources(label, defaults, container);
+        label.get("node-selector")
+                .textMap(Names::qualified, Names::labelValue)
+                .forEach((key, value) -> pod.withObjectProperty("nodeSelector").put(key, value));
+        label.get("scheduler-name").text().ifPresent(scheduler -> pod.put("schedulerName", scheduler));
+        passOn(label.get("volumes"), pod, "volumes");
+        for (Value secret : label.get("image-pull-secrets").list()) {
+            pod.withArrayProperty("imagePullSecrets").addObject().put("name", secretName(secret));
+        }
+        return pod;
+    }
+
+    /** Checks only the shape that podpool relies on. The rest is for the cluster to judge, and for doctor to ask it. */
+    static Optional<ObjectNode> raw(Value spec) {
+        JsonNode json = KubernetesJson.of(spec);
+        JsonNode first = json.path("containers").path(0);
+        if (!first.isObject()) {
+            spec.error("must be a pod's spec, with a list of containers");
+        } else if (!listOrAbsent(json, "volumes") || !listOrAbsent(first, "volumeMounts")) {
+            spec.error("must give volumes and volumeMounts as lists");
+        } else {
+            return Optional.of((ObjectNode) json);
+        }
+        return Optional.empty();
+    }
+
+    private static boolean listOrAbsent(JsonNode object, String field) {
+        return !object.hasNonNull(field) || object.path(field).isArray();
+    }
+
+    private static void container(Section label, ObjectNode container) {
+        label.get("image").as(Names::image).ifPresent(image -> container.put("image", image));
+        container.put(
+                "imagePullPolicy",
+                label.get("image-pull")
+                        .as(Scalars.oneOf("IfNotPresent", "Always", "Never"))
+                        .orElse("IfNotPresent"));
+        label.get("privileged")
+                .as(Scalars::bool)
+                .ifPresent(privileged -> container.putObject("securityContext").put("privileged", privileged));
+        for (Section variable : label.get("env").sections("an env item")) {
+            variable(variable, container.withArrayProperty("env").addObject());
+        }
+        passOn(label.get("volume-mounts"), container, "volumeMounts");
+    }
+
+    private static void variable(Section variable, ObjectNode json) {
+        variable.require("name").text().ifPresent(name -> json.put("name", name));
+        Value value = variable.get("value");
+        Value source = variable.get("valueFrom");
+        if (variable.has("value") == source.present()) {
+            variable.error("an env item needs either \"value\" or \"valueFrom\"");
+        } else if (source.present()) {
+            json.set("valueFrom", KubernetesJson.of(source));
+        } else {
+            json.put("value", value.spelling());
+        }
+        variable.finish();
+    }
+
+    private static void resources(Section label, LabelDefaults defaults, ObjectNode container) {
+        for (Size size : Size.values()) {
+            Optional<Quantity> request = size.resource()
+                    .quantity(label.get(size.key))
+                    .or(() -> Optional.ofNullable(defaults.requests().get(size)));
+            Optional<Quantity> limit = size.resource()
+                    .quantity(label.get(size.limitKey()))
+                    .or(() -> Optional.ofNullable(defaults.limits().get(size)))
+                    .or(() -> request)
+                    .filter(quantity -> quantity.in("") > 0);
+            if (request.isPresent()
+                    && limit.isPresent()
+                    && request.get().in("") > limit.get().in("")) {
+                label.get(size.key)
+                        .error("is %s, above its limit of %s; raise %s"
+                                .formatted(request.get(), limit.get(), size.limitKey()));
+            }
+            ask(container, size.kubernetesName, request, limit);
+        }
+        Value gpu = label.get("gpu");
+        Optional<Quantity> gpus = Resource.named("gpu").quantity(gpu).filter(count -> count.in("") > 0);
+        Value gpuResource = label.get("gpu-resource");
+        gpuResource.as(Names::qualified).ifPresent(name -> ask(container, name, gpus, gpus));
+        if (gpus.isPresent() && !gpuResource.present()) {
+            gpu.error("needs \"gpu-resource\" beside it, such as nvidia.com/gpu");
+        }
+    }
+
+    private static void ask(ObjectNode container, String name, Optional<Quantity> request, Optional<Quantity> limit) {
+        request.filter(quantity -> quantity.in("") > 0)
+                .ifPresent(
+                        quantity -> container.withObject("/resources/requests").put(name, quantity.toString()));
+        limit.ifPresent(quantity -> container.withObject("/resources/limits").put(name, quantity.toString()));
+    }
+
+    private static String secretName(Value secret) {
+        if (!secret.isMap()) {
+            return secret.text().orElse("");
+        }
+        Section reference = secret.section("an image pull secret");
+        String name = reference.require("name").text().orElse("");
+        reference.finish();
+        return name;
+    }
+
+    /** A list of Kubernetes' own objects, in Kubernetes' own spelling. */
+    private static void passOn(Value list, ObjectNode parent, String field) {
+        for (Value item : list.list()) {
+            item.section("an item of " + field).require("name");
+            parent.withArrayProperty(field).add(KubernetesJson.of(item));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.podpool.door;
+
+import dev.podpool.api.CredentialInfo;
+import dev.podpool.api.GrantedNodeInfo;
+import dev.podpool.api.NodeInfo;
+import dev.podpool.api.NodeInfo.HoldInfo;
+import dev.podpool.api.RequestInfo;
+import dev.podpool.api.Words;
+import dev.podpool.events.GrantedNode;
+import dev.podpool.events.Hold;
+import dev.podpool.events.Node;
+import dev.podpool.events.RequestStatus;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the allocator's records into the types of the HTTP API. */
+public final class ApiViews {
+    private ApiViews() {}
+
+    /** Without credentials. */
+    public static RequestInfo request(RequestStatus status) {
+        return request(status, node -> null);
+    }
+
+    public static RequestInfo request(
+            RequestStatus status, Function<GrantedNode, @Nullable CredentialInfo> credentials) {
+        return new RequestInfo(
+                status.getId(),
+                Words.of(status.getState()),
+                status.getReason(),
+                status.getFailure() == null ? null : Words.of(status.getFailure()),
+                status.getLabels(),
+                status.getNodes().stream()
+                        .map(node -> grantedNode(node, credentials.apply(node)))
+                        .toList(),
+                status.getTenant(),
+                status.getRequestor(),
+                status.getEventId(),
+                status.getPriority(),
+                status.getRelativePriority(),
+                status.getRevision(),
+                status.getCreatedAt(),
+                status.getUpdatedAt(),
+                status.getFulfilledAt(),
+                status.getLeaseSeconds(),
+                status.getLeaseExpiresAt());
+    }
+
+    public static GrantedNodeInfo grantedNode(GrantedNode node, @Nullable CredentialInfo credential) {
+        return new GrantedNodeInfo(
+                node.getId(),
+                node.getLabel(),
+                Words.of(node.getKind()),
+                node.getSite().getProvider(),
+                node.getSite().getPool(),
+                node.getNamespace(),
+                node.getPod(),
+                node.getShellType(),
+                node.getPythonPath(),
+                node.getAttributes(),
+                node.getLost(),
+                credential);
+    }
+
+    public static NodeInfo node(Node node) {
+        Hold hold = node.getHold();
+        return new NodeInfo(
+                node.getId(),
+                Words.of(node.getState()),
+                node.getReason(),
+                node.getLabel(),
+                Words.of(node.getKind()),
+                node.getSite().getProvider(),
+                node.getSite().getPool(),
+                node.getNamespace(),
+                node.getPod(),
+                node.getHost(),
+                node.getRequestId(),
+                node.getTenant(),
+                node.getResources(),
+                node.getAttempt(),
+                node.getStuck(),
+                hold == null ? null : new HoldInfo(hold.getOwner(), hold.getReason(), hold.getExpiresAt()),
+                node.getCreatedAt(),
+                node.getStateSince());
+    }
+}

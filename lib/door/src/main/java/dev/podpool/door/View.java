@@ -1,0 +1,194 @@
+package dev.podpool.door;
+
+import dev.podpool.client.RequestStates;
+import dev.podpool.events.Capacity;
+import dev.podpool.events.ConfigInForce;
+import dev.podpool.events.Node;
+import dev.podpool.events.NodeState;
+import dev.podpool.events.RequestStatus;
+import dev.podpool.kafka.Follower;
+import dev.podpool.kafka.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unfinished requests, the nodes that exist, capacity and the config. One thread feeds it and any may read it.
+ * What has ended is dropped, so its size follows the pool's and not the history's.
+ */
+public final class View implements Follower.Listener {
+    static final List<Topic> TOPICS = List.of(Topic.REQUEST_STATUS, Topic.NODES, Topic.CAPACITY, Topic.CONFIG);
+    private static final int RECENT = 1_000;
+
+    /** Hears of each change on the feeding thread. {@code before} is null for what is new. */
+    public interface Observer {
+        void requestChanged(@Nullable RequestStatus before, RequestStatus after);
+
+        void nodeChanged(@Nullable Node before, Node after);
+    }
+
+    private record Waiter(Predicate<RequestStatus> until, CompletableFuture<RequestStatus> result) {}
+
+    private final Map<String, RequestStatus> requests = new ConcurrentHashMap<>();
+    private final Map<String, Node> nodes = new ConcurrentSkipListMap<>();
+    private final Map<String, Capacity> capacity = new ConcurrentSkipListMap<>();
+    private final List<Observer> observers = new CopyOnWriteArrayList<>();
+    private final AtomicLong changes = new AtomicLong();
+    private volatile @Nullable ConfigInForce config;
+
+    /** The last statuses that ended a request or came in a reply, oldest first. */
+    private final Map<String, RequestStatus> recent = new LinkedHashMap<>();
+
+    private final Map<String, List<Waiter>> waiters = new HashMap<>();
+
+    @Override
+    public void on(Topic topic, String key, @Nullable SpecificRecord event) {
+        if (event instanceof RequestStatus status) {
+            onStatus(status);
+        } else if (event instanceof Node node) {
+            onNode(node);
+        } else if (event instanceof Capacity fullness) {
+            capacity.put(key, fullness);
+        } else if (event instanceof ConfigInForce inForce) {
+            config = inForce;
+        } else if (event == null) {
+            onTombstone(topic, key);
+        }
+        changes.incrementAndGet();
+    }
+
+    private void onStatus(RequestStatus status) {
+        RequestStatus before;
+        List<Waiter> waiting;
+        synchronized (this) {
+            if (RequestStates.isFinished(status.getState())) {
+                remember(status);
+                before = requests.remove(status.getId());
+            } else {
+                before = requests.put(status.getId(), status);
+            }
+            waiting = List.copyOf(waiters.getOrDefault(status.getId(), List.of()));
+        }
+        observers.forEach(observer -> observer.requestChanged(before, status));
+        waiting.stream().filter(waiter -> waiter.until().test(status)).forEach(waiter -> waiter.result()
+                .complete(status));
+    }
+
+    private void onNode(Node node) {
+        // The pod's spec is most of a launching node's size, and only the launcher reads it.
+        node.setLaunch(null);
+        Node before = node.getState() == NodeState.DELETED ? nodes.remove(node.getId()) : nodes.put(node.getId(), node);
+        observers.forEach(observer -> observer.nodeChanged(before, node));
+    }
+
+    private synchronized void onTombstone(Topic topic, String key) {
+        switch (topic) {
+            case NODES -> nodes.remove(key);
+            case CAPACITY -> capacity.remove(key);
+            case REQUEST_STATUS -> {
+                requests.remove(key);
+                recent.remove(key);
+            }
+            default -> {}
+        }
+    }
+
+    /** Takes a status that may be ahead of the topic, so that whoever caused it reads nothing older afterwards. */
+    public synchronized void remember(RequestStatus status) {
+        RequestStatus known = recent.remove(status.getId());
+        recent.put(status.getId(), known == null ? status : newer(known, status));
+        if (recent.size() > RECENT) {
+            recent.remove(recent.keySet().iterator().next());
+        }
+    }
+
+    /** Empty does not mean that there is no such request: one that ended long ago is known only to the allocator. */
+    public synchronized Optional<RequestStatus> request(String id) {
+        RequestStatus live = requests.get(id);
+        Optional<RequestStatus> remembered = Optional.ofNullable(recent.get(id));
+        return live == null
+                ? remembered.filter(status -> RequestStates.isFinished(status.getState()))
+                : remembered.map(status -> newer(live, status)).or(() -> Optional.of(live));
+    }
+
+    /** Completes with the first status from {@code known} on that passes, or with the latest when time is up. */
+    public synchronized CompletableFuture<RequestStatus> await(
+            RequestStatus known, Predicate<RequestStatus> until, Duration patience) {
+        RequestStatus latest = latest(known);
+        if (patience.isZero() || until.test(latest)) {
+            return CompletableFuture.completedFuture(latest);
+        }
+        var waiter = new Waiter(until.and(status -> newer(latest, status).equals(status)), new CompletableFuture<>());
+        waiters.computeIfAbsent(known.getId(), id -> new ArrayList<>()).add(waiter);
+        return waiter.result()
+                .completeOnTimeout(latest, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .thenApply(status -> stopWaiting(waiter, status));
+    }
+
+    private synchronized RequestStatus stopWaiting(Waiter waiter, RequestStatus status) {
+        waiters.computeIfPresent(status.getId(), (id, all) -> all.remove(waiter) && all.isEmpty() ? null : all);
+        return latest(status);
+    }
+
+    private RequestStatus latest(RequestStatus known) {
+        return request(known.getId()).map(status -> newer(known, status)).orElse(known);
+    }
+
+    /** An id may be used again long after its request ended, and revisions then start over. */
+    private static RequestStatus newer(RequestStatus first, RequestStatus second) {
+        int byBirth = first.getCreatedAt().compareTo(second.getCreatedAt());
+        return byBirth > 0 || (byBirth == 0 && first.getRevision() > second.getRevision()) ? first : second;
+    }
+
+    /** The unfinished ones, in no order. */
+    public Collection<RequestStatus> requests() {
+        return Collections.unmodifiableCollection(requests.values());
+    }
+
+    public synchronized List<RequestStatus> recentlyFinished() {
+        return recent.values().stream()
+                .filter(status -> RequestStates.isFinished(status.getState()))
+                .toList();
+    }
+
+    /** Those that are not yet deleted, by id. */
+    public Collection<Node> nodes() {
+        return Collections.unmodifiableCollection(nodes.values());
+    }
+
+    public Optional<Node> node(String id) {
+        return Optional.ofNullable(nodes.get(id));
+    }
+
+    public Collection<Capacity> capacity() {
+        return Collections.unmodifiableCollection(capacity.values());
+    }
+
+    public Optional<ConfigInForce> config() {
+        return Optional.ofNullable(config);
+    }
+
+    /** A number that grows whenever anything changes. */
+    public long changes() {
+        return changes.get();
+    }
+
+    public void observe(Observer observer) {
+        observers.add(observer);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.podpool.runtime;
+
+import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/** The {@code main} of every service. */
+public final class Daemon {
+    private Daemon() {}
+
+    /** Call before the first logger is made. The file has a name of its own so that it never configures a user's program. */
+    public static void configureLogging() {
+        System.getProperties().putIfAbsent("logback.configurationFile", "dev/podpool/runtime/logback.xml");
+    }
+
+    /** Runs a service until a signal stops it. Exits with 1 if it cannot start or turns unhealthy. */
+    public static void run(Function<Settings, Service> start) throws InterruptedException {
+        configureLogging();
+        var log = LoggerFactory.getLogger(Daemon.class);
+        var stopping = new CountDownLatch(1);
+        // TLS and sealing are a third of the work in the JDK's own code, which stays in use where this cannot load.
+        new Thread(AmazonCorrettoCryptoProvider::install, "crypto").start();
+        try {
+            Service service = start.apply(Settings.fromEnvironment());
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                stopping.countDown();
+                service.close();
+            }));
+            while (service.healthy() || stopping.getCount() == 0) {
+                if (stopping.await(1, TimeUnit.SECONDS)) {
+                    return;
+                }
+            }
+            log.error("Stopping, because only a restart can help");
+        } catch (RuntimeException e) {
+            log.error("Cannot start: {}", e.getMessage());
+            log.debug("The failure in full", e);
+        }
+        System.exit(1);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.podpool.runtime;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one thread that touches some state. Tasks run in the order given, and one that throws stops no other. */
+public final class Loop implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+
+    private final ScheduledThreadPoolExecutor thread;
+
+    public Loop(String name) {
+        thread = new ScheduledThreadPoolExecutor(
+                1, task -> new Thread(task, name), new ThreadPoolExecutor.DiscardPolicy());
+        thread.setRemoveOnCancelPolicy(true);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        thread.execute(guarded(task));
+    }
+
+    public void after(Duration delay, Runnable task) {
+        var unused = schedule(delay, task);
+    }
+
+    /** As {@link #after}, for a task that may have to be cancelled. */
+    public Future<?> schedule(Duration delay, Runnable task) {
+        return thread.schedule(guarded(task), delay.toMillis(), MILLISECONDS);
+    }
+
+    public void every(Duration period, Runnable task) {
+        var unused = thread.scheduleWithFixedDelay(guarded(task), period.toMillis(), period.toMillis(), MILLISECONDS);
+    }
+
+    /** Runs one last task, drops those that come after it, and returns when it is done. */
+    public synchronized void stop(Runnable last) {
+        if (!thread.isShutdown()) {
+            Runnable stop = () -> {
+                thread.shutdownNow();
+                Thread.interrupted();
+                last.run();
+            };
+            CompletableFuture.runAsync(guarded(stop), thread).join();
+        }
+    }
+
+    /** An executor would swallow the exception. */
+    private static Runnable guarded(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException e) {
+                LOG.error("A step of the {} failed", Thread.currentThread().getName(), e);
+            }
+        };
+    }
+}

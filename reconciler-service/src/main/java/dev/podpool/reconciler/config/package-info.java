@@ -1,5 +1,0 @@
-/** Compiles nodepool.yaml into the config event, with no Kafka or cluster in reach. */
-@NullMarked
-package dev.podpool.reconciler.config;
-
-import org.jspecify.annotations.NullMarked;

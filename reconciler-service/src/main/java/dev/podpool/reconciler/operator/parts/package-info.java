@@ -1,5 +1,0 @@
-/** The parts of a Zuul installation, each a function from the spec and the observed cluster to objects. */
-@NullMarked
-package dev.podpool.reconciler.operator.parts;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What to write and what to report for one Zuul, as values, with no client. */
-@NullMarked
-package dev.podpool.reconciler.operator.plan;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The edge: watches the cluster, carries out plans and reports the outcome. */
-@NullMarked
-package dev.podpool.reconciler.operator.reconcile;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The custom resources that the operator serves, and those of other operators that it asks for. */
-@NullMarked
-package dev.podpool.reconciler.operator.resource;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Resolves the nodes of a reclass model to their parameters, as reclass 1.7 does. */
-@NullMarked
-package dev.podpool.reconciler.reclass;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The JSON of the HTTP API, shared by the server and the command line. */
-@NullMarked
-package dev.podpool.request.api;
-
-import org.jspecify.annotations.NullMarked;

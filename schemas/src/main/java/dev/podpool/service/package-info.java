@@ -1,5 +1,0 @@
-/** What every podpool process has: settings, a life cycle, probes, logging, and its way into a cluster. */
-@NullMarked
-package dev.podpool.service;
-
-import org.jspecify.annotations.NullMarked;

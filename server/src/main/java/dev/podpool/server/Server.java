@@ -1,0 +1,43 @@
+package dev.podpool.server;
+
+import dev.podpool.cli.Podpool;
+import dev.podpool.runtime.Daemon;
+import dev.podpool.server.config.ApplyCommand;
+import dev.podpool.server.config.DoctorCommand;
+import dev.podpool.server.config.ValidateCommand;
+import dev.podpool.server.model.KubeletCommand;
+import dev.podpool.server.model.ModelCommand;
+import dev.podpool.server.standalone.PrepareCommand;
+import dev.podpool.server.standalone.ServiceCommand;
+import dev.podpool.server.standalone.StandaloneCommand;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The whole podpool command: the client's subcommands, and those that need the services' code. */
+public final class Server {
+    private Server() {}
+
+    /** In the order that the help lists them. */
+    public static Map<String, Class<?>> commands() {
+        Map<String, Class<?>> all = new LinkedHashMap<>();
+        all.put("standalone", StandaloneCommand.class);
+        all.put("request-service", ServiceCommand.Requests.class);
+        all.put("launcher-service", ServiceCommand.Launcher.class);
+        all.put("reconciler-service", ServiceCommand.Reconciler.class);
+
+        all.put("prepare", PrepareCommand.class);
+        all.putAll(Podpool.clientCommands());
+        all.put("config-validate", ValidateCommand.class);
+        all.put("config-apply", ApplyCommand.class);
+        all.put("doctor", DoctorCommand.class);
+        all.put("model", ModelCommand.class);
+        all.put("kubelet", KubeletCommand.class);
+
+        return all;
+    }
+
+    public static void main(String[] args) {
+        Daemon.configureLogging();
+        Podpool.runAndExit(commands(), args);
+    }
+}

@@ -1,0 +1,9 @@
+package dev.podpool.server.model;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "kubelet",
+        description = "Render or apply a node's kubelet settings from a reclass model.",
+        subcommands = {RenderCommand.class, ApplyCommand.class})
+public final class KubeletCommand {}

@@ -1,0 +1,6 @@
+package dev.podpool.server.model;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "model", description = "Inspect a reclass model.", subcommands = ShowCommand.class)
+public final class ModelCommand {}

@@ -1,0 +1,86 @@
+package dev.podpool.server.standalone;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+
+/** A standalone's folder, held by one process at a time. The system drops the lock when that process dies. */
+final class DataFolder implements AutoCloseable {
+    private static final String FORMAT = "1";
+
+    private final Path path;
+    private final FileChannel lock;
+
+    DataFolder(Path path) {
+        this.path = path.toAbsolutePath().normalize();
+        try {
+            var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+            lock = FileChannel.open(
+                    Files.createDirectories(this.path, ownerOnly).resolve("lock"), CREATE, WRITE);
+            if (!tryLock()) {
+                throw refuse("is in use by another podpool standalone");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot use " + path + " as the data folder: " + e, e);
+        }
+        String format = read("format").orElse(FORMAT);
+        if (!format.equals(FORMAT)) {
+            throw refuse("has format " + format + ", and this version of podpool reads only format " + FORMAT);
+        }
+        write("format", FORMAT);
+    }
+
+    private boolean tryLock() throws IOException {
+        try {
+            return lock.tryLock() != null;
+        } catch (OverlappingFileLockException e) {
+            return false;
+        }
+    }
+
+    private IllegalStateException refuse(String why) {
+        close();
+        return new IllegalStateException("the data folder " + path + " " + why);
+    }
+
+    Path path() {
+        return path;
+    }
+
+    Optional<String> read(String name) {
+        try {
+            Path file = path.resolve(name);
+            return Files.exists(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read " + path.resolve(name) + ": " + e, e);
+        }
+    }
+
+    /** A kill leaves the old text or the new. */
+    void write(String name, String text) {
+        try {
+            Path draft = Files.writeString(path.resolve(name + ".new"), text + "\n");
+            Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write " + path.resolve(name) + ": " + e, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            lock.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

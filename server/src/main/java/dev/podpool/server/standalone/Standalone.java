@@ -1,0 +1,161 @@
+package dev.podpool.server.standalone;
+
+import static dev.podpool.runtime.ServiceGroup.inBackground;
+import static dev.podpool.runtime.ServiceGroup.result;
+
+import dev.podpool.config.ConfigLoader;
+import dev.podpool.config.InvalidConfigException;
+import dev.podpool.config.LoadedConfig.Webapp;
+import dev.podpool.kafka.Kafka;
+import dev.podpool.kafka.TopicSetup;
+import dev.podpool.launcher.LauncherService;
+import dev.podpool.reconciler.ReconcilerService;
+import dev.podpool.request.RequestService;
+import dev.podpool.request.access.Secrets;
+import dev.podpool.request.http.HttpApi;
+import dev.podpool.runtime.Service;
+import dev.podpool.runtime.ServiceGroup;
+import dev.podpool.runtime.Settings;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Kafka broker and all three services in this JVM. They still talk only through Kafka. */
+public final class Standalone implements Service {
+    private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
+    private static final String HOST = "PODPOOL_HTTP_HOST";
+    private static final String PORT = "PODPOOL_HTTP_PORT";
+    private static final String LAST_ADDRESS = "http-address";
+
+    private final DataFolder data;
+    private final Settings settings;
+    private final ServiceGroup services = new ServiceGroup();
+    private final CompletableFuture<EmbeddedBroker> broker;
+    private final CompletableFuture<URI> url = new CompletableFuture<>();
+
+    /**
+     * Returns once everything runs, which is a little before it is {@link #ready}.
+     *
+     * @param settings as for the services, such as {@code PODPOOL_CONFIG} and {@code KUBECONFIG}
+     * @param kafkaPort where outside producers find the broker on loopback; 0 picks a free one
+     */
+    public static Standalone start(Settings settings, Path data, int kafkaPort) {
+        var standalone = new Standalone(settings, new DataFolder(data), kafkaPort);
+        try {
+            standalone.startServices();
+            return standalone;
+        } catch (RuntimeException e) {
+            standalone.close();
+            throw e;
+        }
+    }
+
+    private Standalone(Settings given, DataFolder data, int kafkaPort) {
+        this.data = data;
+        int port = kafkaPort == 0 ? EmbeddedBroker.freePort() : kafkaPort;
+        broker = inBackground(() -> {
+            if (!isFree(port)) {
+                throw new IllegalStateException("Kafka cannot listen on port " + port + "; give another --kafka-port");
+            }
+            return new EmbeddedBroker(data.path().resolve("kafka"), port);
+        });
+        // Settings for some other Kafka would keep the services from this one.
+        var environment = new HashMap<>(given.environment());
+        environment.keySet().removeIf(name -> name.matches("PODPOOL_(KAFKA_.*|CLIENT_PROPERTIES)"));
+        settings = new Settings(environment)
+                .with("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", "127.0.0.1:" + port)
+                .with("PODPOOL_STATE_DIR", data.path().resolve("allocator").toString())
+                .with("PODPOOL_INSTANCE_ID", "standalone")
+                .with(
+                        Secrets.SETTING,
+                        given.get(Secrets.SETTING).orElse(data.path().toString()));
+    }
+
+    private void startServices() {
+        var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        var unusedWarmUp = CompletableFuture.runAsync(LauncherService::warmUp);
+        Webapp webapp = webapp();
+        String host = settings.get(HOST).or(webapp::listenAddress).orElse(settings.host());
+        int port = settings.port(webapp.port().orElse(HttpApi.DEFAULT_PORT));
+        RequestService front = result(services.start(
+                () -> new RequestService(settings.with(HOST, host).with(PORT, String.valueOf(port)), registry)));
+        result(broker);
+        TopicSetup.ensure(kafka());
+        var unusedLauncher = services.start(() -> LauncherService.start(settings, registry));
+        var unusedReconciler =
+                services.start(() -> ReconcilerService.start(settings, registry, Addons.start(settings, registry)));
+        front.connect(this);
+        services.awaitStart();
+        data.write(LAST_ADDRESS, host + " " + port);
+        url.complete(front.url());
+    }
+
+    /** A mistake in the config must not keep an installation down: the last good one is still in Kafka. */
+    private Webapp webapp() {
+        try {
+            return settings.get("PODPOOL_CONFIG")
+                    .map(path -> ConfigLoader.load(
+                                    Path.of(path),
+                                    settings.get("PODPOOL_SECURE_CONFIG").map(Path::of),
+                                    settings.environment())
+                            .webapp())
+                    .orElse(new Webapp(Optional.empty(), Optional.empty()));
+        } catch (InvalidConfigException e) {
+            String[] last = data.read(LAST_ADDRESS)
+                    .orElseThrow(() -> {
+                        e.errors().forEach(error -> LOG.error("{}", error));
+                        return new IllegalArgumentException("the config is not valid", e);
+                    })
+                    .split(" ");
+            return new Webapp(Optional.of(Integer.valueOf(last[1])), Optional.of(last[0]));
+        }
+    }
+
+    static boolean isFree(int port) {
+        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    public URI url() {
+        return url.join();
+    }
+
+    public Kafka kafka() {
+        return settings.kafka();
+    }
+
+    public Path adminTokenFile() {
+        return Secrets.of(settings).adminTokenFile().toAbsolutePath();
+    }
+
+    @Override
+    public boolean ready() {
+        return url.isDone() && services.ready();
+    }
+
+    @Override
+    public boolean healthy() {
+        return services.healthy();
+    }
+
+    @Override
+    public void close() {
+        services.close();
+        broker.thenAccept(EmbeddedBroker::close)
+                .exceptionally(neverStarted -> null)
+                .join();
+        data.close();
+    }
+}

@@ -1,0 +1,168 @@
+package dev.podpool.bench;
+
+import dev.podpool.events.Config;
+import dev.podpool.events.ConfigChanged;
+import dev.podpool.events.ConfigSource;
+import dev.podpool.events.Node;
+import dev.podpool.events.NodePhase;
+import dev.podpool.events.NodeStatus;
+import dev.podpool.events.NodesRequested;
+import dev.podpool.events.Pool;
+import dev.podpool.events.Provider;
+import dev.podpool.events.RequestReleased;
+import dev.podpool.events.RequestState;
+import dev.podpool.events.RequestStatus;
+import dev.podpool.events.Template;
+import dev.podpool.kafka.Follower;
+import dev.podpool.kafka.Kafka;
+import dev.podpool.kafka.Topic;
+import dev.podpool.request.streams.AllocatorService;
+import dev.podpool.runtime.Settings;
+import dev.podpool.server.standalone.EmbeddedBroker;
+import dev.podpool.testbed.Scratch;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Whole request lives through Kafka and the allocator, with a stand-in launcher that obeys at once, all in this JVM. */
+final class AllocatorBench implements AutoCloseable {
+    private static final int IN_FLIGHT = 2000;
+    private static final int BACKLOG = 100_000;
+
+    private final Scratch folder = new Scratch();
+    private final EmbeddedBroker broker = new EmbeddedBroker(folder.resolve("kafka"), 0);
+    private final Kafka kafka = Kafka.at(broker.address());
+    private final AllocatorService allocator;
+    private final Producer<String, SpecificRecord> producer = kafka.producer();
+    private final Follower follower;
+    private final Semaphore ended = new Semaphore(0);
+    private final Semaphore queued = new Semaphore(0);
+    private long requests;
+
+    private AllocatorBench() {
+        var settings = new Settings(Map.of(
+                "PODPOOL_KAFKA_BOOTSTRAP_SERVERS",
+                broker.address(),
+                "PODPOOL_STATE_DIR",
+                folder.resolve("state").toString()));
+        allocator = AllocatorService.start(settings, new SimpleMeterRegistry());
+        follower = Follower.fromStart(kafka, this::on, Topic.NODES, Topic.REQUEST_STATUS);
+        var provider = Provider.newBuilder()
+                .setName("k8s")
+                .setPools(List.of(pool("open", Map.of()), pool("full", Map.of("pods", 1.0))))
+                .build();
+        send(
+                Topic.CONFIG_CHANGES,
+                "config",
+                new ConfigChanged(
+                        0L,
+                        ConfigSource.APPLIED,
+                        Config.newBuilder().setProviders(List.of(provider)).build()));
+    }
+
+    private static Pool pool(String name, Map<String, Double> limits) {
+        var template = Template.newBuilder()
+                .setLabel(name)
+                .setPodSpec("{" + " ".repeat(400) + "}")
+                .build();
+        return Pool.newBuilder()
+                .setName(name)
+                .setLimits(limits)
+                .setTemplates(List.of(template))
+                .build();
+    }
+
+    static void run(int repeats, int lives) throws InterruptedException {
+        try (var bench = new AllocatorBench()) {
+            bench.livesPerSecond(lives);
+            System.out.println("| Waiting | Request lives a second | Heap after |\n|---|---|---|");
+            bench.row(0, repeats, lives);
+            for (int i = 0; i <= BACKLOG; i++) {
+                bench.request("full", "tenant-" + i % 1000);
+            }
+            take(bench.queued, BACKLOG);
+            bench.row(BACKLOG, repeats, lives);
+        }
+    }
+
+    private void row(int waiting, int repeats, int lives) throws InterruptedException {
+        var rate = new Samples();
+        List<String> heaps = new ArrayList<>();
+        for (int i = 0; i < repeats; i++) {
+            rate.add(livesPerSecond(lives));
+            System.gc();
+            heaps.add(String.valueOf(
+                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20));
+        }
+        System.out.printf("| %,d | %s | %s MB |%n", waiting, rate.withSpread(), String.join(", ", heaps));
+    }
+
+    private double livesPerSecond(int lives) throws InterruptedException {
+        long start = System.nanoTime();
+        for (int i = 0; i < lives + IN_FLIGHT; i++) {
+            if (i >= IN_FLIGHT) {
+                take(ended, 1);
+            }
+            if (i < lives) {
+                request("open", "default");
+            }
+        }
+        return 1000 * lives / Samples.millisSince(start);
+    }
+
+    private static void take(Semaphore count, int permits) throws InterruptedException {
+        if (!count.tryAcquire(permits, 2, TimeUnit.MINUTES)) {
+            throw new IllegalStateException("requests were lost");
+        }
+    }
+
+    private void request(String label, String tenant) {
+        String id = label + "-" + requests++;
+        send(
+                Topic.REQUESTS,
+                id,
+                new NodesRequested(id, List.of(label), tenant, 200, 0, null, 86_400, 0, null, "", Map.of()));
+    }
+
+    private void on(Topic topic, String key, @Nullable SpecificRecord event) {
+        if (event instanceof Node node) {
+            switch (node.getState()) {
+                case LAUNCHING -> report(key, NodePhase.READY);
+                case DELETING -> report(key, NodePhase.GONE);
+                case DELETED -> ended.release();
+                default -> {}
+            }
+        } else if (event instanceof RequestStatus status) {
+            if (key.startsWith("open") && status.getState() == RequestState.FULFILLED) {
+                send(Topic.REQUESTS, key, new RequestReleased(key));
+            } else if (key.startsWith("full") && status.getState() == RequestState.WAITING) {
+                queued.release();
+            }
+        }
+    }
+
+    private void report(String node, NodePhase phase) {
+        send(Topic.NODE_STATUS, node, new NodeStatus(node, 1, phase, "", "ci", "pod-" + node, "host", null, null));
+    }
+
+    private void send(Topic topic, String key, SpecificRecord event) {
+        var unused = producer.send(new ProducerRecord<>(kafka.name(topic), key, event));
+    }
+
+    @Override
+    public void close() {
+        follower.close();
+        producer.close();
+        allocator.close();
+        broker.close();
+        folder.close();
+    }
+}
