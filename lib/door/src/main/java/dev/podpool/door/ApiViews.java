@@ -1,11 +1,11 @@
 package dev.podpool.door;
 
 import dev.podpool.api.CredentialInfo;
+import dev.podpool.api.EnumNames;
 import dev.podpool.api.GrantedNodeInfo;
 import dev.podpool.api.NodeInfo;
 import dev.podpool.api.NodeInfo.HoldInfo;
 import dev.podpool.api.RequestInfo;
-import dev.podpool.api.Words;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Hold;
 import dev.podpool.events.Node;
@@ -26,9 +26,9 @@ public final class ApiViews {
             RequestStatus status, Function<GrantedNode, @Nullable CredentialInfo> credentials) {
         return new RequestInfo(
                 status.getId(),
-                Words.of(status.getState()),
+                EnumNames.of(status.getState()),
                 status.getReason(),
-                status.getFailure() == null ? null : Words.of(status.getFailure()),
+                status.getFailure() == null ? null : EnumNames.of(status.getFailure()),
                 status.getLabels(),
                 status.getNodes().stream()
                         .map(node -> grantedNode(node, credentials.apply(node)))
@@ -50,7 +50,7 @@ public final class ApiViews {
         return new GrantedNodeInfo(
                 node.getId(),
                 node.getLabel(),
-                Words.of(node.getKind()),
+                EnumNames.of(node.getKind()),
                 node.getSite().getProvider(),
                 node.getSite().getPool(),
                 node.getNamespace(),
@@ -66,10 +66,10 @@ public final class ApiViews {
         Hold hold = node.getHold();
         return new NodeInfo(
                 node.getId(),
-                Words.of(node.getState()),
+                EnumNames.of(node.getState()),
                 node.getReason(),
                 node.getLabel(),
-                Words.of(node.getKind()),
+                EnumNames.of(node.getKind()),
                 node.getSite().getProvider(),
                 node.getSite().getPool(),
                 node.getNamespace(),

@@ -14,7 +14,7 @@ import dev.podpool.kafka.Topic;
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.view.HistoryReader;
 import dev.podpool.request.view.HistoryReader.Entry;
-import dev.podpool.request.view.Story;
+import dev.podpool.request.view.RequestTimeline;
 import dev.podpool.request.view.UsageTally;
 import io.micronaut.http.HttpResponse;
 import io.micronaut.http.annotation.Controller;
@@ -54,13 +54,13 @@ final class HistoryController {
     private static final Duration CLOCK_SLACK = Duration.ofSeconds(5);
 
     private final Scheduler readers = Schedulers.fromExecutorService(Executors.newCachedThreadPool(), "history");
-    private final Desk desk;
+    private final AllocatorCalls allocator;
     private final Kafka kafka;
     private final StreamLimits limits;
     private final ObjectMapper json;
 
-    HistoryController(Desk desk, Kafka kafka, StreamLimits limits, ObjectMapper json) {
-        this.desk = desk;
+    HistoryController(AllocatorCalls allocator, Kafka kafka, StreamLimits limits, ObjectMapper json) {
+        this.allocator = allocator;
         this.kafka = kafka;
         this.limits = limits;
         this.json = json;
@@ -88,18 +88,19 @@ final class HistoryController {
         Instant lately = following ? null : Instant.now().minus(Duration.ofHours(1));
         // What can be refused is refused before the stream begins, an outage of Kafka included.
         CompletableFuture<Flux<List<Entry>>> batches = request != null && asked.isEmpty()
-                ? desk.request(caller, request)
+                ? allocator
+                        .request(caller, request)
                         .thenApply(status -> read(status.getCreatedAt().minus(CLOCK_SLACK), following))
-                : desk.view().thenApply(current -> read(asked.orElse(lately), following));
+                : allocator.view().thenApply(current -> read(asked.orElse(lately), following));
         return batches.thenApply(all -> all.map(batch -> keep(batch, entry -> visible(caller, entry))))
-                .thenApply(own -> request == null ? own : only(new Story(request), own))
+                .thenApply(own -> request == null ? own : only(new RequestTimeline(request), own))
                 .thenApply(wanted -> HttpResponse.ok(limits.apply(caller, wanted.map(this::lines)))
                         .contentType(JSON_LINES));
     }
 
-    private static Flux<List<Entry>> only(Story story, Flux<List<Entry>> batches) {
-        return batches.map(batch -> keep(batch, entry -> story.includes(entry.event())))
-                .takeUntil(batch -> story.over());
+    private static Flux<List<Entry>> only(RequestTimeline timeline, Flux<List<Entry>> batches) {
+        return batches.map(batch -> keep(batch, entry -> timeline.includes(entry.event())))
+                .takeUntil(batch -> timeline.over());
     }
 
     private static List<Entry> keep(List<Entry> batch, Predicate<Entry> wanted) {
@@ -120,13 +121,13 @@ final class HistoryController {
         Instant oldest = now.minus(Topic.HISTORY.retention());
         Instant start = time("since", since).orElse(now.minus(Duration.ofDays(30)));
         if (start.isBefore(oldest.minus(Duration.ofMinutes(1)))) {
-            throw Refusal.invalid(
+            throw ProblemException.invalid(
                     "the history reaches back " + Topic.HISTORY.retention().toDays() + " days only");
         }
         if (!start.isBefore(end)) {
-            throw Refusal.invalid("since must be in the past, and before until");
+            throw ProblemException.invalid("since must be in the past, and before until");
         }
-        Mono<UsageTally> tallied = Mono.fromFuture(desk::view, true).flatMap(view -> {
+        Mono<UsageTally> tallied = Mono.fromFuture(allocator::view, true).flatMap(view -> {
             var tally = new UsageTally(start, end, view.nodes());
             return read(start, false)
                     .doOnNext(batch -> batch.stream()
@@ -147,7 +148,7 @@ final class HistoryController {
                         (reader, sink) -> step(reader, sink, follow),
                         reader -> readers.schedule(reader::close))
                 .subscribeOn(readers)
-                .onErrorMap(KafkaException.class, failure -> Refusal.unavailable(null));
+                .onErrorMap(KafkaException.class, failure -> ProblemException.unavailable(null));
     }
 
     private static HistoryReader step(HistoryReader reader, SynchronousSink<List<Entry>> sink, boolean follow) {
@@ -163,7 +164,7 @@ final class HistoryController {
         try {
             return Optional.ofNullable(text).map(Instant::parse).map(time -> Instant.ofEpochMilli(time.toEpochMilli()));
         } catch (RuntimeException e) {
-            throw Refusal.invalid(name + " must be a time such as 2027-01-31T12:00:00Z");
+            throw ProblemException.invalid(name + " must be a time such as 2027-01-31T12:00:00Z");
         }
     }
 

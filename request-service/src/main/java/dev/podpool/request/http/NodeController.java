@@ -4,10 +4,10 @@ import static io.micronaut.security.rules.SecurityRule.IS_AUTHENTICATED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podpool.api.EnumNames;
 import dev.podpool.api.GrantedNodeInfo;
 import dev.podpool.api.NewHold;
 import dev.podpool.api.NodeInfo;
-import dev.podpool.api.Words;
 import dev.podpool.door.ApiViews;
 import dev.podpool.door.View;
 import dev.podpool.events.GrantedNode;
@@ -40,22 +40,22 @@ import org.jspecify.annotations.Nullable;
 final class NodeController {
     private static final int ID_DIGITS = 10;
 
-    private final Desk desk;
+    private final AllocatorCalls allocator;
 
-    NodeController(Desk desk) {
-        this.desk = desk;
+    NodeController(AllocatorCalls allocator) {
+        this.allocator = allocator;
     }
 
     /** Lists the nodes that count against limits. */
     @Get
     CompletableFuture<List<NodeInfo>> listNodes(Caller caller) {
-        return desk.listings(caller).thenApply(Listings::nodes);
+        return allocator.listings(caller).thenApply(Listings::nodes);
     }
 
     /** Shows a node. The zeros that its id starts with may be left out. */
     @Get("/{id}")
     CompletableFuture<NodeInfo> getNode(Caller caller, String id) {
-        return desk.view().thenApply(view -> ApiViews.node(find(view, caller, id)));
+        return allocator.view().thenApply(view -> ApiViews.node(find(view, caller, id)));
     }
 
     /** Deletes a node, which also ends a hold. */
@@ -81,7 +81,7 @@ final class NodeController {
     /** Shows a node with its credential, while its request is fulfilled and if that asked for credentials. */
     @Get("/{id}/credential")
     CompletableFuture<GrantedNodeInfo> credential(Caller caller, String id) {
-        return desk.view().thenApply(view -> {
+        return allocator.view().thenApply(view -> {
             Node node = find(view, caller, id);
             return Optional.ofNullable(node.getRequestId()).flatMap(view::request).stream()
                     .filter(status -> caller.owns(status.getTenant()))
@@ -90,7 +90,7 @@ final class NodeController {
                     .map(this::withCredential)
                     .filter(granted -> granted.credential() != null)
                     .findFirst()
-                    .orElseThrow(() -> new Refusal(
+                    .orElseThrow(() -> new ProblemException(
                             HttpStatus.CONFLICT,
                             "node " + node.getId() + " has no credential here; a node has one while its request is"
                                     + " fulfilled, if that asked this API for credentials"));
@@ -98,22 +98,23 @@ final class NodeController {
     }
 
     private GrantedNodeInfo withCredential(GrantedNode node) {
-        return ApiViews.grantedNode(node, desk.credential(node));
+        return ApiViews.grantedNode(node, allocator.credential(node));
     }
 
     private CompletableFuture<NodeInfo> change(Caller caller, String id, Function<String, SpecificRecord> command) {
-        return desk.view()
+        return allocator
+                .view()
                 .thenCompose(view -> {
                     Node node = find(view, caller, id);
                     // One that is only promised to the tenant could be another's when the command arrives.
                     if (!caller.admin()
                             && (node.getState() == NodeState.LAUNCHING || node.getState() == NodeState.READY)) {
-                        throw new Refusal(
+                        throw new ProblemException(
                                 HttpStatus.CONFLICT,
                                 "node %s is %s and not yet handed out; cancel its request instead"
-                                        .formatted(node.getId(), Words.of(node.getState())));
+                                        .formatted(node.getId(), EnumNames.of(node.getState())));
                     }
-                    return desk.send(command.apply(node.getId()));
+                    return allocator.send(command.apply(node.getId()));
                 })
                 .thenApply(reply -> ApiViews.node(requireNonNull(reply.getNode())));
     }
@@ -121,6 +122,6 @@ final class NodeController {
     private static Node find(View view, Caller caller, String id) {
         return view.node("0".repeat(Math.max(0, ID_DIGITS - id.length())) + ZuulIds.nodeId(id))
                 .filter(node -> caller.owns(node.getTenant()))
-                .orElseThrow(() -> Refusal.unknown("node", id));
+                .orElseThrow(() -> ProblemException.unknown("node", id));
     }
 }

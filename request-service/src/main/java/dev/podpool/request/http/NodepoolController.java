@@ -31,11 +31,11 @@ import java.util.function.Function;
 @Produces(MediaType.ALL)
 @Hidden
 final class NodepoolController {
-    private final Desk desk;
+    private final AllocatorCalls allocator;
     private final AllocatorLink link;
 
-    NodepoolController(Desk desk, AllocatorLink link) {
-        this.desk = desk;
+    NodepoolController(AllocatorCalls allocator, AllocatorLink link) {
+        this.allocator = allocator;
         this.link = link;
     }
 
@@ -68,7 +68,7 @@ final class NodepoolController {
         Caller caller = open
                 ? Caller.ADMIN
                 : call.getUserPrincipal(Caller.class).orElseThrow(() -> new AuthorizationException(null));
-        return desk.listings(caller).thenApply(listings -> {
+        return allocator.listings(caller).thenApply(listings -> {
             MutableHttpResponse<?> response =
                     render(call, columns, rows.apply(listings)).header(HttpHeaders.VARY, HttpHeaders.ACCEPT);
             return open ? response.header(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN, "*") : response;
@@ -92,7 +92,7 @@ final class NodepoolController {
                 .filter(column -> fields.isEmpty() || fields.contains(column.key()))
                 .toList();
         if (shown.isEmpty()) {
-            throw Refusal.invalid("fields must name some of "
+            throw ProblemException.invalid("fields must name some of "
                     + columns.stream().map(Column::key).toList());
         }
         return HttpResponse.ok(Column.table(shown, rows).toString()).contentType("text/plain;charset=utf-8");

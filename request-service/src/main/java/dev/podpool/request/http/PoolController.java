@@ -33,12 +33,12 @@ final class PoolController {
     /** What tells one overview from the next. The beat makes a quiet stream send something now and then. */
     private record Moment(long changes, boolean current, long beat) {}
 
-    private final Desk desk;
+    private final AllocatorCalls allocator;
     private final AllocatorLink link;
     private final StreamLimits limits;
 
-    PoolController(Desk desk, AllocatorLink link, StreamLimits limits) {
-        this.desk = desk;
+    PoolController(AllocatorCalls allocator, AllocatorLink link, StreamLimits limits) {
+        this.allocator = allocator;
         this.link = link;
         this.limits = limits;
     }
@@ -46,7 +46,7 @@ final class PoolController {
     /** Lists providers, pools and configured tenants with their limits and use. */
     @Get("/pools")
     CompletableFuture<List<CapacityInfo>> listPools(Caller caller) {
-        return desk.listings(caller).thenApply(Listings::capacity);
+        return allocator.listings(caller).thenApply(Listings::capacity);
     }
 
     /**
@@ -59,7 +59,7 @@ final class PoolController {
     Flux<Overview> overview(Caller caller, @QueryValue @Nullable String filter, @QueryValue @Nullable Integer limit) {
         int rows = requireNonNullElse(limit, 100);
         if (rows < 0 || rows > MAX_ROWS) {
-            throw Refusal.invalid("limit must be from 0 to " + MAX_ROWS);
+            throw ProblemException.invalid("limit must be from 0 to " + MAX_ROWS);
         }
         var listings = new Listings(link.view(), caller);
         return limits.apply(

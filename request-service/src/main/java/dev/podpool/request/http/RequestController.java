@@ -47,11 +47,11 @@ final class RequestController {
     private static final int TOP_TENANT_PRIORITY = 200;
     private static final int MAX_WAIT_SECONDS = 600;
 
-    private final Desk desk;
+    private final AllocatorCalls allocator;
     private final AllocatorLink link;
 
-    RequestController(Desk desk, AllocatorLink link) {
-        this.desk = desk;
+    RequestController(AllocatorCalls allocator, AllocatorLink link) {
+        this.allocator = allocator;
         this.link = link;
     }
 
@@ -63,13 +63,15 @@ final class RequestController {
     @Post
     CompletableFuture<RequestInfo> create(Caller caller, @Body NewRequest request, @QueryValue @Nullable Integer wait) {
         Duration patience = patience(wait);
-        return desk.send(command(caller, request)).thenCompose(reply -> await(Desk.status(reply), patience, null));
+        return allocator
+                .send(command(caller, request))
+                .thenCompose(reply -> await(AllocatorCalls.status(reply), patience, null));
     }
 
     /** Lists the requests that have not ended. */
     @Get
     CompletableFuture<List<RequestInfo>> listRequests(Caller caller) {
-        return desk.listings(caller).thenApply(Listings::requests);
+        return allocator.listings(caller).thenApply(Listings::requests);
     }
 
     /**
@@ -82,7 +84,8 @@ final class RequestController {
     CompletableFuture<RequestInfo> getRequest(
             Caller caller, String id, @QueryValue @Nullable Integer wait, @QueryValue @Nullable Integer after) {
         Duration patience = patience(wait);
-        return desk.request(caller, ZuulIds.requestId(id, link.view()))
+        return allocator
+                .request(caller, ZuulIds.requestId(id, link.view()))
                 .thenCompose(status -> await(status, patience, after));
     }
 
@@ -108,12 +111,14 @@ final class RequestController {
     /** Says what blocks a request at this moment, and its place in line. */
     @Get("/{id}/explanation")
     CompletableFuture<Explanation> explain(Caller caller, String id) {
-        return desk.sendAbout(caller, new StatusAsked(ZuulIds.requestId(id, link.view())))
-                .thenApply(reply -> new Explanation(ApiViews.request(Desk.status(reply)), reply.getPlaceInLine()));
+        return allocator
+                .sendAbout(caller, new StatusAsked(ZuulIds.requestId(id, link.view())))
+                .thenApply(reply ->
+                        new Explanation(ApiViews.request(AllocatorCalls.status(reply)), reply.getPlaceInLine()));
     }
 
     private CompletableFuture<RequestInfo> change(Caller caller, SpecificRecord command) {
-        return desk.sendAbout(caller, command).thenApply(reply -> ApiViews.request(Desk.status(reply)));
+        return allocator.sendAbout(caller, command).thenApply(reply -> ApiViews.request(AllocatorCalls.status(reply)));
     }
 
     private CompletableFuture<RequestInfo> await(RequestStatus known, Duration patience, @Nullable Integer after) {
@@ -124,38 +129,38 @@ final class RequestController {
                                 ? !RequestStates.isPending(status.getState())
                                 : status.getRevision() > after || RequestStates.isFinished(status.getState()),
                         patience)
-                .thenApplyAsync(status -> ApiViews.request(status, desk::credential), link.workers());
+                .thenApplyAsync(status -> ApiViews.request(status, allocator::credential), link.workers());
     }
 
     private static Duration patience(@Nullable Integer wait) {
         int seconds = requireNonNullElse(wait, 0);
         if (seconds < 0) {
-            throw Refusal.invalid("wait must not be negative");
+            throw ProblemException.invalid("wait must not be negative");
         }
         return Duration.ofSeconds(Math.min(seconds, MAX_WAIT_SECONDS));
     }
 
     private NodesRequested command(Caller caller, NewRequest request) {
         if (request.labels() == null || request.labels().stream().anyMatch(Objects::isNull)) {
-            throw Refusal.invalid("labels must be a list of names, such as {\"labels\": [\"fedora\"]}");
+            throw ProblemException.invalid("labels must be a list of names, such as {\"labels\": [\"fedora\"]}");
         }
         Map<String, String> metadata = requireNonNullElse(request.metadata(), Map.of());
         if (metadata.values().stream().anyMatch(Objects::isNull)) {
-            throw Refusal.invalid("the values of metadata must be strings");
+            throw ProblemException.invalid("the values of metadata must be strings");
         }
         if (request.tenant() != null && !caller.owns(request.tenant())) {
-            throw new Refusal(HttpStatus.FORBIDDEN, "this token may ask only for tenant " + caller.tenant());
+            throw new ProblemException(HttpStatus.FORBIDDEN, "this token may ask only for tenant " + caller.tenant());
         }
         // The Zuul bridge's next ids can be guessed, and one that was taken would fail another tenant's job.
         if (!caller.admin() && request.id() != null && request.id().startsWith("zuul:")) {
-            throw new Refusal(HttpStatus.FORBIDDEN, "ids that start with zuul: are kept for Zuul's requests");
+            throw new ProblemException(HttpStatus.FORBIDDEN, "ids that start with zuul: are kept for Zuul's requests");
         }
         checkPriority(caller, request.priority());
         var command = NodesRequested.newBuilder()
                 .setId(requireNonNullElse(request.id(), UUID.randomUUID().toString()))
                 .setLabels(request.labels())
                 .setProvider(request.provider())
-                .setCredentialKey(Boolean.TRUE.equals(request.credentials()) ? desk.publicKey() : null)
+                .setCredentialKey(Boolean.TRUE.equals(request.credentials()) ? allocator.publicKey() : null)
                 .setRequestor(requireNonNullElse(request.requestor(), caller.name()))
                 .setMetadata(metadata);
         Optional.ofNullable(caller.admin() ? request.tenant() : caller.tenant()).ifPresent(command::setTenant);
@@ -168,7 +173,7 @@ final class RequestController {
 
     private static void checkPriority(Caller caller, @Nullable Integer priority) {
         if (priority != null && priority < TOP_TENANT_PRIORITY && !caller.admin()) {
-            throw new Refusal(
+            throw new ProblemException(
                     HttpStatus.FORBIDDEN, "only an admin may ask for a priority under " + TOP_TENANT_PRIORITY);
         }
     }

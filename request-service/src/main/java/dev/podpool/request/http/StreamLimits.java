@@ -37,7 +37,7 @@ final class StreamLimits {
                 .filter(other -> Objects.equals(other.tenant(), caller.tenant()))
                 .count();
         if (caller.admin() ? open.size() >= ALL : own >= PER_TENANT || open.size() >= ALL_TENANTS) {
-            throw new Refusal(
+            throw new ProblemException(
                     HttpStatus.TOO_MANY_REQUESTS,
                     "too many streams are open (%d of yours, %d in all); close one".formatted(own, open.size()));
         }

@@ -15,23 +15,23 @@ import java.util.function.BooleanSupplier;
 public final class PoolMetrics {
     private final AllocatorLink link;
     private final PrometheusMeterRegistry registry;
-    private final Levels levels;
+    private final PoolGauges gauges;
     private final BooleanSupplier active;
 
     public PoolMetrics(AllocatorLink link, BooleanSupplier active, PrometheusMeterRegistry registry) {
         this.link = link;
         this.active = active;
         this.registry = registry;
-        var names = new Names(link.view());
-        levels = new Levels(link.view(), names, registry);
-        link.view().observe(new Happenings(names, registry, this::reporting));
+        var names = new MetricLabels(link.view());
+        gauges = new PoolGauges(link.view(), names, registry);
+        link.view().observe(new PoolCounters(names, registry, this::reporting));
         new JvmMemoryMetrics().bindTo(registry);
         new ProcessorMetrics().bindTo(registry);
         new UptimeMetrics().bindTo(registry);
     }
 
     public synchronized String scrape() {
-        levels.refresh(reporting(), Instant.now());
+        gauges.refresh(reporting(), Instant.now());
         return registry.scrape();
     }
 

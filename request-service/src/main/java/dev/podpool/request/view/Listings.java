@@ -1,11 +1,11 @@
 package dev.podpool.request.view;
 
 import dev.podpool.api.CapacityInfo;
+import dev.podpool.api.EnumNames;
 import dev.podpool.api.NodeInfo;
 import dev.podpool.api.Overview;
 import dev.podpool.api.Overview.Page;
 import dev.podpool.api.RequestInfo;
-import dev.podpool.api.Words;
 import dev.podpool.client.RequestStates;
 import dev.podpool.door.ApiViews;
 import dev.podpool.door.View;
@@ -69,7 +69,7 @@ public record Listings(View view, Caller caller) {
                 .filter(capacity -> capacity.getScope() != Scope.TENANT || caller.owns(capacity.getName()))
                 .sorted(BY_PLACE)
                 .map(capacity -> new CapacityInfo(
-                        Words.of(capacity.getScope()),
+                        EnumNames.of(capacity.getScope()),
                         capacity.getName(),
                         capacity.getLimits(),
                         capacity.getUsed(),
@@ -129,7 +129,7 @@ public record Listings(View view, Caller caller) {
                 || mentions(
                         words,
                         status.getId(),
-                        Words.of(status.getState()),
+                        EnumNames.of(status.getState()),
                         String.join(" ", status.getLabels()),
                         status.getTenant(),
                         status.getRequestor(),
@@ -141,7 +141,7 @@ public record Listings(View view, Caller caller) {
                 || mentions(
                         words,
                         node.getId(),
-                        Words.of(node.getState()),
+                        EnumNames.of(node.getState()),
                         node.getLabel(),
                         node.getSite().getProvider() + "/" + node.getSite().getPool(),
                         node.getPod(),
@@ -158,7 +158,7 @@ public record Listings(View view, Caller caller) {
     }
 
     private static Map<String, Long> count(Stream<? extends Enum<?>> states) {
-        return states.collect(Collectors.groupingBy(Words::of, Collectors.counting()));
+        return states.collect(Collectors.groupingBy(EnumNames::of, Collectors.counting()));
     }
 
     private static <R, T> Page<T> page(List<R> all, int limit, Function<R, T> json) {

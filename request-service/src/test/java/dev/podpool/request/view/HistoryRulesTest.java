@@ -45,7 +45,7 @@ class HistoryRulesTest {
 
     @Test
     void aStoryLastsAsLongAsAHeldNode() {
-        var story = new Story("job");
+        var story = new RequestTimeline("job");
         assertThat(story.includes(node("1", HELD).build())).isTrue();
         assertThat(story.includes(node("2", IN_USE).setRequestId("other").build()))
                 .isFalse();

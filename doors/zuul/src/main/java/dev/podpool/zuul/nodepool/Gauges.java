@@ -1,6 +1,6 @@
 package dev.podpool.zuul.nodepool;
 
-import dev.podpool.api.Words;
+import dev.podpool.api.EnumNames;
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Config;
 import dev.podpool.events.Node;
@@ -87,7 +87,7 @@ final class Gauges {
     }
 
     private void count(Node node) {
-        String name = "nodes." + NodepoolWords.nodeState(Words.of(node.getState()));
+        String name = "nodes." + NodepoolWords.nodeState(EnumNames.of(node.getState()));
         values.merge(name, 1.0, Double::sum);
         values.merge("provider." + path(node.getSite().getProvider()) + "." + name, 1.0, Double::sum);
         if (!node.getLabel().isEmpty()) {

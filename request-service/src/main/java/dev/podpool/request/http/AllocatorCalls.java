@@ -26,18 +26,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What the controllers share: it asks the allocator on a caller's behalf, and fails with the answer to give. */
 @Singleton
-final class Desk {
+final class AllocatorCalls {
     private final AllocatorLink link;
     private final SealingKey key;
 
-    Desk(AllocatorLink link, SealingKey key) {
+    AllocatorCalls(AllocatorLink link, SealingKey key) {
         this.link = link;
         this.key = key;
     }
 
     CompletableFuture<View> view() {
         return link.current().exceptionally(failure -> {
-            throw Refusal.unavailable(null);
+            throw ProblemException.unavailable(null);
         });
     }
 
@@ -55,7 +55,7 @@ final class Desk {
     }
 
     CompletableFuture<RequestStatus> request(Caller caller, String id) {
-        return find(caller, id).thenApply(found -> found.orElseThrow(() -> Refusal.unknown("request", id)));
+        return find(caller, id).thenApply(found -> found.orElseThrow(() -> ProblemException.unknown("request", id)));
     }
 
     /** Sends a command about a request that the caller owns. */
@@ -64,7 +64,7 @@ final class Desk {
         CompletableFuture<?> allowed = caller.admin() ? CompletableFuture.completedFuture(id) : request(caller, id);
         return allowed.thenCompose(unused -> ask(command)).thenApply(reply -> {
             if (reply.getOutcome() == Outcome.UNKNOWN) {
-                throw Refusal.unknown("request", id);
+                throw ProblemException.unknown("request", id);
             }
             return done(reply);
         });
@@ -72,7 +72,7 @@ final class Desk {
 
     /** Sends a command that the caller is known to be allowed. */
     CompletableFuture<Reply> send(SpecificRecord command) {
-        return ask(command).thenApply(Desk::done);
+        return ask(command).thenApply(AllocatorCalls::done);
     }
 
     static RequestStatus status(Reply reply) {
@@ -81,17 +81,17 @@ final class Desk {
 
     private CompletableFuture<Reply> ask(SpecificRecord command) {
         return link.send(command).exceptionally(failure -> {
-            throw Refusal.unavailable(command instanceof NodesRequested request ? request.getId() : null);
+            throw ProblemException.unavailable(command instanceof NodesRequested request ? request.getId() : null);
         });
     }
 
     static Reply done(Reply reply) {
         return switch (reply.getOutcome()) {
             case DONE -> reply;
-            case UNKNOWN -> throw new Refusal(HttpStatus.NOT_FOUND, reply.getMessage());
-            case CONFLICT -> throw new Refusal(HttpStatus.CONFLICT, reply.getMessage());
-            case INVALID -> throw Refusal.invalid(reply.getMessage());
-            case BUSY -> throw new Refusal(HttpStatus.TOO_MANY_REQUESTS, reply.getMessage());
+            case UNKNOWN -> throw new ProblemException(HttpStatus.NOT_FOUND, reply.getMessage());
+            case CONFLICT -> throw new ProblemException(HttpStatus.CONFLICT, reply.getMessage());
+            case INVALID -> throw ProblemException.invalid(reply.getMessage());
+            case BUSY -> throw new ProblemException(HttpStatus.TOO_MANY_REQUESTS, reply.getMessage());
         };
     }
 

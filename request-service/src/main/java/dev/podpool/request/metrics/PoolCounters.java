@@ -1,6 +1,6 @@
 package dev.podpool.request.metrics;
 
-import dev.podpool.api.Words;
+import dev.podpool.api.EnumNames;
 import dev.podpool.client.RequestStates;
 import dev.podpool.door.View;
 import dev.podpool.events.Failure;
@@ -19,17 +19,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The counters and histograms, fed by the view's changes. */
-final class Happenings implements View.Observer {
+final class PoolCounters implements View.Observer {
     private static final Duration[] BUCKETS = LongStream.of(
                     10, 50, 250, 1_000, 2_000, 5_000, 10_000, 30_000, 60_000, 120_000, 300_000, 900_000, 3_600_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
-    private final Names names;
+    private final MetricLabels names;
     private final MeterRegistry registry;
     private final BooleanSupplier counting;
 
-    Happenings(Names names, MeterRegistry registry, BooleanSupplier counting) {
+    PoolCounters(MetricLabels names, MeterRegistry registry, BooleanSupplier counting) {
         this.names = names;
         this.registry = registry;
         this.counting = counting;
@@ -47,7 +47,7 @@ final class Happenings implements View.Observer {
         }
         Counter.builder("podpool.request.outcomes")
                 .description("Requests that were fulfilled, failed, cancelled or released")
-                .tags("tenant", names.tenant(after.getTenant()), "outcome", Words.of(state))
+                .tags("tenant", names.tenant(after.getTenant()), "outcome", EnumNames.of(state))
                 .register(registry)
                 .increment();
         if (after.getFailure() != null) {
@@ -73,7 +73,7 @@ final class Happenings implements View.Observer {
     private Counter failures(Failure cause) {
         return Counter.builder("podpool.request.failures")
                 .description("Requests that failed, by the kind of cause")
-                .tag("cause", Words.of(cause))
+                .tag("cause", EnumNames.of(cause))
                 .register(registry);
     }
 

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 /** Turns every error, Micronaut's own too, into problem+json that names the cause in the API's terms. */
 @Singleton
 @Replaces(DefaultAuthorizationExceptionHandler.class)
-final class Problems
+final class ProblemWriter
         implements ErrorResponseProcessor<Problem>, ExceptionHandler<AuthorizationException, HttpResponse<Problem>> {
 
     @Override
@@ -49,7 +49,8 @@ final class Problems
         if (status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE) {
             response.header(HttpHeaders.RETRY_AFTER, "1");
         }
-        String id = context.getRootCause().orElse(null) instanceof Refusal refusal ? refusal.requestId() : null;
+        String id =
+                context.getRootCause().orElse(null) instanceof ProblemException refusal ? refusal.requestId() : null;
         var problem = new Problem(status.getReason(), status.getCode(), detail(context, status), id);
         return response.body(context.getRequest().getMethod() == HttpMethod.HEAD ? null : problem)
                 .contentType(MediaType.APPLICATION_JSON_PROBLEM_TYPE);
@@ -95,7 +96,7 @@ final class Problems
                                     .collect(Collectors.joining(", ")));
         }
         if (fault instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
-            String path = mismatch.getPath().stream().map(Problems::step).collect(Collectors.joining("."));
+            String path = mismatch.getPath().stream().map(ProblemWriter::step).collect(Collectors.joining("."));
             return (path.isEmpty() ? "the body" : path) + " must be " + expected(mismatch.getTargetType());
         }
         return "the body is not valid JSON: " + fault.getOriginalMessage();

@@ -3,8 +3,8 @@ package dev.podpool.api;
 import java.util.Locale;
 
 /** How the API spells the symbols of the events. */
-public final class Words {
-    private Words() {}
+public final class EnumNames {
+    private EnumNames() {}
 
     /** {@code IN_USE} becomes {@code in-use}. */
     public static String of(Enum<?> symbol) {

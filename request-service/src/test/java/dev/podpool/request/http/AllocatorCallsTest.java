@@ -8,16 +8,16 @@ import dev.podpool.events.Reply;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DeskTest {
+class AllocatorCallsTest {
     @ParameterizedTest
     @CsvSource({"INVALID, 400", "UNKNOWN, 404", "CONFLICT, 409", "BUSY, 429"})
     void theAllocatorsRefusalKeepsItsWords(Outcome outcome, int status) {
         Reply reply = Reply.newBuilder().setOutcome(outcome).setMessage("why").build();
 
-        assertThatThrownBy(() -> Desk.done(reply))
+        assertThatThrownBy(() -> AllocatorCalls.done(reply))
                 .hasMessage("why")
                 .isInstanceOfSatisfying(
-                        Refusal.class,
+                        ProblemException.class,
                         refusal -> assertThat(refusal.getStatus().getCode()).isEqualTo(status));
     }
 }

@@ -1,6 +1,6 @@
 package dev.podpool.request.metrics;
 
-import dev.podpool.api.Words;
+import dev.podpool.api.EnumNames;
 import dev.podpool.client.RequestStates;
 import dev.podpool.door.View;
 import dev.podpool.events.Capacity;
@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Map;
 
 /** The gauges, counted afresh from the view for each scrape. */
-final class Levels {
+final class PoolGauges {
     /** One metric's series. */
-    private record Level(MultiGauge gauge, Map<Tags, Double> values) {
+    private record Series(MultiGauge gauge, Map<Tags, Double> values) {
         void add(Tags tags, double amount) {
             values.merge(tags, amount, Double::sum);
         }
@@ -32,55 +32,56 @@ final class Levels {
         }
     }
 
-    private final List<Level> all = new ArrayList<>();
+    private final List<Series> all = new ArrayList<>();
     private final MeterRegistry registry;
     private final View view;
-    private final Names names;
-    private final Level limit;
-    private final Level used;
-    private final Level wanted;
-    private final Level nodes;
-    private final Level stuck;
-    private final Level tenantUse;
-    private final Level requests;
-    private final Level waiting;
-    private final Level oldest;
+    private final MetricLabels names;
+    private final Series limit;
+    private final Series used;
+    private final Series wanted;
+    private final Series nodes;
+    private final Series stuck;
+    private final Series tenantUse;
+    private final Series requests;
+    private final Series waiting;
+    private final Series oldest;
 
-    Levels(View view, Names names, MeterRegistry registry) {
+    PoolGauges(View view, MetricLabels names, MeterRegistry registry) {
         this.registry = registry;
         this.view = view;
         this.names = names;
-        limit = level("capacity.limit", "The most that a pool, provider or tenant may use");
-        used = level("capacity.used", "What a pool, provider or configured tenant uses");
-        wanted = level("capacity.waiting", "Waiting requests that a pool or provider could serve, or a tenant has");
-        nodes = level("nodes", "Nodes that count against limits");
-        stuck = level("nodes.stuck", "Nodes whose deletion is overdue");
-        tenantUse = level("tenant.used", "What a tenant's nodes count against limits");
-        requests = level("requests", "Requests that have not ended");
-        waiting = level("requests.waiting", "Waiting requests, by the limit that blocked them when they began to wait");
-        oldest = level("requests.oldest.seconds", "The age of the oldest request that is not yet fulfilled");
+        limit = series("capacity.limit", "The most that a pool, provider or tenant may use");
+        used = series("capacity.used", "What a pool, provider or configured tenant uses");
+        wanted = series("capacity.waiting", "Waiting requests that a pool or provider could serve, or a tenant has");
+        nodes = series("nodes", "Nodes that count against limits");
+        stuck = series("nodes.stuck", "Nodes whose deletion is overdue");
+        tenantUse = series("tenant.used", "What a tenant's nodes count against limits");
+        requests = series("requests", "Requests that have not ended");
+        waiting =
+                series("requests.waiting", "Waiting requests, by the limit that blocked them when they began to wait");
+        oldest = series("requests.oldest.seconds", "The age of the oldest request that is not yet fulfilled");
     }
 
-    private Level level(String name, String description) {
-        var level = new Level(
+    private Series series(String name, String description) {
+        var series = new Series(
                 MultiGauge.builder("podpool." + name).description(description).register(registry), new HashMap<>());
-        all.add(level);
-        return level;
+        all.add(series);
+        return series;
     }
 
     /** @param shown false to withdraw every series */
     void refresh(boolean shown, Instant now) {
-        all.forEach(level -> level.values().clear());
+        all.forEach(series -> series.values().clear());
         if (shown) {
             view.capacity().forEach(this::count);
             view.nodes().forEach(this::count);
             view.requests().forEach(status -> count(status, now));
         }
-        all.forEach(Level::publish);
+        all.forEach(Series::publish);
     }
 
     private void count(Capacity capacity) {
-        Tags tags = Tags.of("scope", Words.of(capacity.getScope()), "name", capacity.getName());
+        Tags tags = Tags.of("scope", EnumNames.of(capacity.getScope()), "name", capacity.getName());
         capacity.getLimits().forEach((resource, amount) -> limit.add(tags.and("resource", resource), amount));
         capacity.getUsed().forEach((resource, amount) -> used.add(tags.and("resource", resource), amount));
         wanted.add(tags, capacity.getWaiting());
@@ -88,7 +89,7 @@ final class Levels {
 
     private void count(Node node) {
         Tags place = names.place(node);
-        nodes.add(place.and("state", Words.of(node.getState())), 1);
+        nodes.add(place.and("state", EnumNames.of(node.getState())), 1);
         stuck.add(place, node.getStuck() ? 1 : 0);
         if (node.getTenant() != null) {
             String tenant = names.tenant(node.getTenant());
@@ -100,9 +101,9 @@ final class Levels {
 
     private void count(RequestStatus status, Instant now) {
         Tags tenant = Tags.of("tenant", names.tenant(status.getTenant()));
-        requests.add(tenant.and("state", Words.of(status.getState())), 1);
+        requests.add(tenant.and("state", EnumNames.of(status.getState())), 1);
         if (status.getState() == RequestState.WAITING) {
-            waiting.add(tenant.and(Names.blocker(status.getBlocker())), 1);
+            waiting.add(tenant.and(MetricLabels.blocker(status.getBlocker())), 1);
         }
         if (RequestStates.isPending(status.getState())) {
             double age =

@@ -12,20 +12,20 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class NamesTest {
+class MetricLabelsTest {
     @Test
     void requestersCannotMakeSeriesWithoutEnd() {
         var view = new View();
         var config = Config.newBuilder()
                 .setTenants(List.of(Tenant.newBuilder().setName("listed").build()));
         view.on(Topic.CONFIG, "config", new ConfigInForce("abcd1234", 1L, ConfigSource.APPLIED, config.build()));
-        var names = new Names(view);
+        var names = new MetricLabels(view);
 
         assertThat(IntStream.range(0, 1_000)
                         .mapToObj(i -> names.tenant("t" + i))
                         .distinct())
-                .hasSize(Names.UNLISTED_TENANTS + 1);
+                .hasSize(MetricLabels.UNLISTED_TENANTS + 1);
         assertThat(names.tenant("listed")).isEqualTo("listed");
-        assertThat(names.label("made-up")).isEqualTo(Names.OTHER);
+        assertThat(names.label("made-up")).isEqualTo(MetricLabels.OTHER);
     }
 }

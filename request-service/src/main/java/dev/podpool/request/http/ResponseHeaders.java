@@ -11,13 +11,13 @@ import io.micronaut.http.annotation.ServerFilter;
 
 /** Counts every answer, and tells browsers and proxies to neither keep it nor run anything foreign in it. */
 @ServerFilter(ServerFilter.MATCH_ALL_PATTERN)
-final class Answers implements Ordered {
+final class ResponseHeaders implements Ordered {
     private static final String POLICY =
             "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
     private final MeterRegistry registry;
 
-    Answers(MeterRegistry registry) {
+    ResponseHeaders(MeterRegistry registry) {
         this.registry = registry;
     }
 

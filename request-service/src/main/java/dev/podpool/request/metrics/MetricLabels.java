@@ -1,6 +1,6 @@
 package dev.podpool.request.metrics;
 
-import dev.podpool.api.Words;
+import dev.podpool.api.EnumNames;
 import dev.podpool.client.Configs;
 import dev.podpool.door.View;
 import dev.podpool.events.Blocker;
@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The values of metric labels. Each comes from the config or from a short list, whatever requesters send. */
-final class Names {
+final class MetricLabels {
     static final String OTHER = "other";
     static final int UNLISTED_TENANTS = 50;
 
@@ -24,7 +24,7 @@ final class Names {
     private Set<String> offeredLabels = Set.of();
     private long configVersion;
 
-    Names(View view) {
+    MetricLabels(View view) {
         this.view = view;
     }
 
@@ -52,7 +52,7 @@ final class Names {
     static Tags blocker(@Nullable Blocker blocker) {
         return blocker == null
                 ? Tags.of("limit", "no-config", "scope", "none")
-                : Tags.of("limit", blocker.getLimit(), "scope", Words.of(blocker.getScope()));
+                : Tags.of("limit", blocker.getLimit(), "scope", EnumNames.of(blocker.getScope()));
     }
 
     private void readConfig() {

@@ -9,12 +9,12 @@ import java.util.Set;
 import org.apache.avro.specific.SpecificRecord;
 
 /** Picks one request's events out of the history, and knows when no more can come. */
-public final class Story {
+public final class RequestTimeline {
     private final String requestId;
     private final Set<String> nodesLeft = new HashSet<>();
     private boolean finished;
 
-    public Story(String requestId) {
+    public RequestTimeline(String requestId) {
         this.requestId = requestId;
     }
 
