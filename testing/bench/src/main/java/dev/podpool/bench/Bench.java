@@ -5,11 +5,17 @@ import dev.podpool.faults.FaultRun;
 import dev.podpool.runtime.Daemon;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.InstantKubelet;
+import dev.podpool.testbed.Requester;
+import dev.podpool.testbed.ZuulRequester;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,13 +28,10 @@ import picocli.CommandLine.Parameters;
         description =
                 "Times podpool on real Kafka and a real API server. Fails if a request is lost or a limit exceeded.")
 public final class Bench implements Callable<Integer> {
-    private static final List<String> OTHERS =
-            List.of("footprint", "services", "decisions", "allocator", "operator", "faults");
-
     @Parameters(
             paramLabel = "NAME",
-            description =
-                    "Scenarios: warm, cold-instant, cold-real, burst, full-instant, full-real, steady, big-burst. Others: footprint, services, decisions, allocator, operator, faults. Default: all scenarios.")
+            completionCandidates = Names.class,
+            description = "${COMPLETION-CANDIDATES}. Default: those that compare the doors, from warm to big-burst.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--repeats", description = "Default: ${DEFAULT-VALUE}.")
@@ -68,49 +71,68 @@ public final class Bench implements Callable<Integer> {
         System.exit(new CommandLine(new Bench()).execute(args));
     }
 
+    private interface Measurement {
+        /** Prints its figures, and throws if a guarantee was broken. */
+        void run() throws Exception;
+    }
+
+    /** What is measured on its own, and not as a {@link Scenario} through each door. */
+    private Map<String, Measurement> measurements() {
+        Map<String, Measurement> all = new LinkedHashMap<>();
+        all.put("footprint", () -> withInstantPods(() -> Footprint.run(Cluster.shared(), repeats)));
+        all.put("services", () -> ServicesBench.run(repeats));
+        all.put("decisions", () -> DecisionBench.run(repeats));
+        all.put("allocator", () -> AllocatorBench.run(repeats, lives));
+        all.put("operator", OperatorBench::run);
+        all.put("faults", this::faults);
+        return all;
+    }
+
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.concat(
+                            Scenario.ALL.stream().map(Scenario::name), new Bench().measurements().keySet().stream())
+                    .iterator();
+        }
+    }
+
     @Override
     public Integer call() throws Exception {
+        var measurements = measurements();
         List<Scenario> scenarios = names.isEmpty()
                 ? Scenario.ALL
                 : names.stream()
-                        .filter(name -> !OTHERS.contains(name))
+                        .filter(name -> !measurements.containsKey(name))
                         .map(Scenario::named)
                         .toList();
-        if (!scenarios.isEmpty() || names.contains("footprint")) {
-            Cluster cluster = Cluster.shared();
-            try (var kubelet = new InstantKubelet(cluster.admin());
-                    Door peer = peer()) {
-                if (!scenarios.isEmpty()) {
-                    new Comparison(cluster, repeats, doors, peer).run(scenarios);
+        if (!scenarios.isEmpty()) {
+            withInstantPods(() -> {
+                try (Requester peer = peer()) {
+                    new Comparison(Cluster.shared(), repeats, doors, peer).run(scenarios);
                 }
-                if (names.contains("footprint")) {
-                    Footprint.run(cluster, repeats);
-                }
-            }
+            });
         }
-        if (names.contains("services")) {
-            ServicesBench.run(repeats);
+        for (String name : names) {
+            measurements.getOrDefault(name, () -> {}).run();
         }
-        if (names.contains("decisions")) {
-            DecisionBench.run(repeats);
-        }
-        if (names.contains("allocator")) {
-            AllocatorBench.run(repeats, lives);
-        }
-        if (names.contains("operator")) {
-            OperatorBench.run();
-        }
-        return names.contains("faults") ? faults() : 0;
+        return 0;
     }
 
-    private @Nullable Door peer() throws Exception {
+    private static void withInstantPods(Measurement measurement) throws Exception {
+        try (var kubelet = new InstantKubelet(Cluster.shared().admin())) {
+            measurement.run();
+        }
+    }
+
+    private @Nullable Requester peer() throws Exception {
         return nodepool.isEmpty()
                 ? null
-                : new ZuulDoor(
+                : new ZuulRequester(
                         nodepool.get(0), Path.of(nodepool.get(1)), Path.of(nodepool.get(2)), Path.of(nodepool.get(3)));
     }
 
-    private int faults() throws IOException {
+    private void faults() throws IOException {
         FaultRun.Result result = FaultRun.run(seed, Fault.plan(seed, faults), 100 * faults);
         System.out.println("| Fault | Times | Seconds until a new request is served |\n|---|---|---|");
         result.recoveries().forEach((fault, seconds) -> {
@@ -121,6 +143,8 @@ public final class Bench implements Callable<Integer> {
         System.out.printf(
                 "%d requests: %s. At most %d pods, and %d came late. Violations: %s%n",
                 result.requests(), result.outcomes(), result.mostPods(), result.latePods(), result.violations());
-        return result.violations().isEmpty() ? 0 : 1;
+        if (!result.violations().isEmpty()) {
+            throw new IllegalStateException("A guarantee was broken");
+        }
     }
 }

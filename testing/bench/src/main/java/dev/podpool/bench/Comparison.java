@@ -5,6 +5,7 @@ import static dev.podpool.testbed.Installation.get;
 
 import dev.podpool.testbed.Auditor;
 import dev.podpool.testbed.Cluster;
+import dev.podpool.testbed.Requester;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -21,7 +22,7 @@ record Comparison(
         Cluster cluster,
         int repeats,
         List<String> doors,
-        @Nullable Door nodepool) {
+        @Nullable Requester nodepool) {
     private static final Scenario BURST = Scenario.named("burst");
 
     private record Row(Samples figures, Samples waits, Samples cpu) {
@@ -73,7 +74,7 @@ record Comparison(
 
     private void measure(Scenario scenario, String name, Subject subject, Row row)
             throws IOException, GeneralSecurityException {
-        try (Door door = subject.open(name)) {
+        try (Requester door = subject.open(name)) {
             // The door's connections are not part of the wait.
             get(get(door.request("instant")).release().get());
             subject.prepare(scenario);
@@ -103,7 +104,7 @@ record Comparison(
                 ours ? subject.residentMegabytes() : "");
     }
 
-    private double audited(Scenario scenario, Door door, Subject subject, Samples waits) {
+    private double audited(Scenario scenario, Requester door, Subject subject, Samples waits) {
         try (var auditor =
                 new Auditor(subject.kafka, cluster.admin(), subject.namespaceOf(scenario), scenario.limit())) {
             double figure = scenario.run(door, waits);

@@ -6,6 +6,7 @@ import static dev.podpool.testbed.Installation.get;
 import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Topic;
 import dev.podpool.testbed.Cluster;
+import dev.podpool.testbed.Requester;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -31,10 +32,10 @@ final class Footprint {
                 figures.computeIfAbsent(name, key -> new Samples()).add(value);
         for (int i = 0; i < repeats; i++) {
             try (var subject = new Subject(cluster, false);
-                    Door door = subject.open("http")) {
+                    Requester door = subject.open("http")) {
                 note.accept("Seconds until `standalone` is ready", subject.secondsToReady);
                 long began = System.nanoTime();
-                Door.Grant first = get(door.request("instant"));
+                Requester.Grant first = get(door.request("instant"));
                 note.accept("The first request, ms", Samples.millisSince(began));
                 get(first.release().get());
                 if (i == repeats - 1) {
@@ -46,7 +47,7 @@ final class Footprint {
         figures.forEach((name, samples) -> System.out.printf("| %s | %s |%n", name, samples.withSpread()));
     }
 
-    private static void underLoad(Cluster cluster, Subject subject, Door door, BiConsumer<String, Double> note)
+    private static void underLoad(Cluster cluster, Subject subject, Requester door, BiConsumer<String, Double> note)
             throws IOException {
         Scenario burst = Scenario.named("burst");
         subject.prepare(burst);

@@ -1,5 +1,6 @@
 package dev.podpool.bench;
 
+import dev.podpool.testbed.Requester;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -58,9 +59,9 @@ record Scenario(
     }
 
     /** Runs the jobs, adds each one's wait to {@code waits}, and returns the figure. Throws if a request is lost. */
-    double run(Door door, Samples waits) {
+    double run(Requester door, Samples waits) {
         var mine = new Samples();
-        Queue<Door.Grant> kept = new ConcurrentLinkedQueue<>();
+        Queue<Requester.Grant> kept = new ConcurrentLinkedQueue<>();
         Set<String> handedOut = ConcurrentHashMap.newKeySet();
         Supplier<CompletableFuture<?>> job = () -> {
             long asked = System.nanoTime();

@@ -14,7 +14,7 @@ final class ServicesBench {
 
     static void run(int repeats) throws IOException {
         try (var deployment = new Deployment(BURST.jobs() * 2);
-                var door = new KafkaDoor(new PodpoolClient(deployment.kafka()))) {
+                var door = new KafkaRequester(new PodpoolClient(deployment.kafka()))) {
             var rate = new Samples();
             for (int i = 0; i < repeats; i++) {
                 rate.add(BURST.run(door, new Samples()));

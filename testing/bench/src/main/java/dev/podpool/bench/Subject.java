@@ -7,9 +7,12 @@ import dev.podpool.kafka.Kafka;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Child;
 import dev.podpool.testbed.Cluster;
+import dev.podpool.testbed.HttpRequester;
 import dev.podpool.testbed.Programs;
+import dev.podpool.testbed.Requester;
 import dev.podpool.testbed.Scratch;
 import dev.podpool.testbed.TlsZooKeeper;
+import dev.podpool.testbed.ZuulRequester;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -124,7 +127,7 @@ final class Subject implements AutoCloseable {
         int warm = Map.of("warm", 5, "warm-instant", 45).getOrDefault(scenario.label(), 0);
         configure(Map.of(scenario.label(), warm), 0);
         eventually().pollInterval(Duration.ofMillis(300)).until(() -> {
-            var states = HttpDoor.parse(http.send(
+            var states = HttpRequester.parse(http.send(
                                     HttpRequest.newBuilder(url.resolve("/v1/nodes"))
                                             .header("Authorization", "Bearer " + token())
                                             .build(),
@@ -139,15 +142,15 @@ final class Subject implements AutoCloseable {
         return namespaces.getOrDefault(scenario.label(), Objects.requireNonNull(namespaces.get("open")));
     }
 
-    Door open(String door) throws IOException, GeneralSecurityException {
+    Requester open(String door) throws IOException, GeneralSecurityException {
         return switch (door) {
-            case "kafka" -> new KafkaDoor(new PodpoolClient(kafka));
-            case "http" -> new HttpDoor(url, token());
+            case "kafka" -> new KafkaRequester(new PodpoolClient(kafka));
+            case "http" -> new HttpRequester(url, token());
             case "zuul" -> {
                 TlsZooKeeper server = Objects.requireNonNull(zooKeeper);
-                yield new ZuulDoor(server.address(), server.cert(), server.key(), server.ca());
+                yield new ZuulRequester(server.address(), server.cert(), server.key(), server.ca());
             }
-            default -> new FloorDoor(cluster);
+            default -> new FloorRequester(cluster);
         };
     }
 

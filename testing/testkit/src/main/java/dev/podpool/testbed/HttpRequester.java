@@ -1,4 +1,4 @@
-package dev.podpool.bench;
+package dev.podpool.testbed;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,7 +11,7 @@ import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 
 /** One POST that waits for the outcome, on a connection for each request under way. */
-final class HttpDoor implements Door {
+public final class HttpRequester implements Requester {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final HttpClient http = HttpClient.newBuilder()
@@ -21,7 +21,7 @@ final class HttpDoor implements Door {
     private final URI url;
     private final String token;
 
-    HttpDoor(URI url, String token) {
+    public HttpRequester(URI url, String token) {
         this.url = url;
         this.token = token;
     }
@@ -35,6 +35,7 @@ final class HttpDoor implements Door {
                     }
                     return new Grant(
                             status.at("/nodes/0/id").asText(),
+                            status.at("/nodes/0/pod")::asText,
                             () -> call(
                                     "DELETE",
                                     "/v1/requests/" + status.path("id").asText(),
@@ -42,7 +43,8 @@ final class HttpDoor implements Door {
                 });
     }
 
-    private CompletableFuture<JsonNode> call(String method, String path, String body) {
+    /** Fails unless the answer is a success. */
+    public CompletableFuture<JsonNode> call(String method, String path, String body) {
         var request = HttpRequest.newBuilder(url.resolve(path))
                 .header("Authorization", "Bearer " + token)
                 .header("Content-Type", "application/json")
@@ -56,7 +58,7 @@ final class HttpDoor implements Door {
                 });
     }
 
-    static JsonNode parse(String json) {
+    public static JsonNode parse(String json) {
         try {
             return JSON.readTree(json);
         } catch (IOException e) {

@@ -1,4 +1,4 @@
-package dev.podpool.bench;
+package dev.podpool.testbed;
 
 import static dev.podpool.testbed.Installation.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -25,12 +25,12 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 
 /** Asks as Zuul does, so it times Nodepool and podpool alike. The wait ends when the request reads fulfilled. */
-final class ZuulDoor implements Door {
+public final class ZuulRequester implements Requester {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final ClientTls tls;
     private final ZooKeeper zk;
 
-    ZuulDoor(String address, Path cert, Path key, Path ca) throws IOException, GeneralSecurityException {
+    public ZuulRequester(String address, Path cert, Path key, Path ca) throws IOException, GeneralSecurityException {
         ClientTls.prepareNetty();
         var settings = new ZKClientConfig();
         tls = ClientTls.apply(settings, cert.toString(), key.toString(), ca.toString());
@@ -52,6 +52,10 @@ final class ZuulDoor implements Door {
             CompletableFuture<String> lock = blocking(() -> accept(path, node));
             return new Grant(
                     node,
+                    () -> blocking(() -> HttpRequester.parse(new String(zk.getData(node, false, null), UTF_8)))
+                            .join()
+                            .at("/connection_port/pod")
+                            .asText(),
                     () -> lock.thenCompose(held -> blocking(() -> {
                         setState(node, "used");
                         zk.delete(held, -1);
@@ -63,7 +67,8 @@ final class ZuulDoor implements Door {
     private JsonNode outcome(String path) throws InterruptedException, KeeperException {
         while (true) {
             var changed = new CountDownLatch(1);
-            JsonNode request = HttpDoor.parse(new String(zk.getData(path, event -> changed.countDown(), null), UTF_8));
+            JsonNode request =
+                    HttpRequester.parse(new String(zk.getData(path, event -> changed.countDown(), null), UTF_8));
             switch (request.path("state").asText()) {
                 case "fulfilled" -> {
                     return request;
@@ -85,7 +90,7 @@ final class ZuulDoor implements Door {
     }
 
     private void setState(String path, String state) throws InterruptedException, KeeperException {
-        var node = (ObjectNode) HttpDoor.parse(new String(zk.getData(path, false, null), UTF_8));
+        var node = (ObjectNode) HttpRequester.parse(new String(zk.getData(path, false, null), UTF_8));
         node.put("state", state).put("state_time", System.currentTimeMillis() / 1000.0);
         zk.setData(path, node.toString().getBytes(UTF_8), -1);
     }

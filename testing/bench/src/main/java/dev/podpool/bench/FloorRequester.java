@@ -2,6 +2,7 @@ package dev.podpool.bench;
 
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.InstantKubelet;
+import dev.podpool.testbed.Requester;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -14,14 +15,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** The floor: a bare client that creates a pod, watches for Ready, and deletes it. It keeps no record and no limit. */
-final class FloorDoor implements Door {
+final class FloorRequester implements Requester {
     private final Cluster cluster;
     private final String namespace;
     private final Map<String, CompletableFuture<Void>> starting = new ConcurrentHashMap<>();
     private final ExecutorService calls = Executors.newFixedThreadPool(32);
     private final SharedIndexInformer<Pod> pods;
 
-    FloorDoor(Cluster cluster) {
+    FloorRequester(Cluster cluster) {
         this.cluster = cluster;
         namespace = cluster.newNamespace("floor");
         pods = cluster.admin().pods().inNamespace(namespace).inform(new ResourceEventHandler<>() {
@@ -59,7 +60,7 @@ final class FloorDoor implements Door {
         starting.put(name, ready);
         return call("POST", path, pod)
                 .thenCompose(created -> ready)
-                .thenApply(running -> new Grant(name, () -> call("DELETE", path + "/" + name, "{}")));
+                .thenApply(running -> new Grant(name, () -> name, () -> call("DELETE", path + "/" + name, "{}")));
     }
 
     private CompletableFuture<Void> call(String method, String path, String body) {

@@ -1,12 +1,15 @@
-package dev.podpool.bench;
+package dev.podpool.testbed;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** One way to ask for a node. */
-interface Door extends AutoCloseable {
-    /** @param release gives the node back */
-    record Grant(String node, Supplier<CompletableFuture<?>> release) {}
+public interface Requester extends AutoCloseable {
+    /**
+     * @param pod looks up the name of the node's pod
+     * @param release gives the node back
+     */
+    record Grant(String node, Supplier<String> pod, Supplier<CompletableFuture<?>> release) {}
 
     /** Completes when the requester knows that it has the node, and fails if the request does. */
     CompletableFuture<Grant> request(String label);
