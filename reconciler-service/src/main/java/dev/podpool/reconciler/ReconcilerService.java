@@ -10,11 +10,11 @@ import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.TopicSetup;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.reconciler.doctor.Doctor;
-import dev.podpool.reconciler.doctor.Examiner;
+import dev.podpool.reconciler.doctor.ConfigExaminer;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
 import dev.podpool.reconciler.publish.ConfigWatcher;
 import dev.podpool.reconciler.publish.CurrentConfig;
-import dev.podpool.reconciler.publish.Publisher;
+import dev.podpool.reconciler.publish.ConfigPublisher;
 import dev.podpool.runtime.ConfigListener;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.Settings;
@@ -49,11 +49,11 @@ public final class ReconcilerService implements Service {
         TopicSetup.ensure(kafka);
         var clusters = new Clusters(settings);
         parts.add(new NamespaceSelectors(clusters, metrics));
-        parts.add(new Examiner(Doctor.forReconciler(clusters), metrics));
+        parts.add(new ConfigExaminer(Doctor.forReconciler(clusters), metrics));
         parts.addAll(addons);
 
         current = new CurrentConfig(kafka, config -> parts.forEach(part -> part.onConfig(config)));
-        var publisher = new Publisher(current::fresh, change -> propose(kafka, change));
+        var publisher = new ConfigPublisher(current::fresh, change -> propose(kafka, change));
         watcher = settings.get("PODPOOL_CONFIG")
                 .map(path -> new ConfigWatcher(
                         Path.of(path),

@@ -2,9 +2,9 @@ package dev.podpool.server;
 
 import dev.podpool.cli.Podpool;
 import dev.podpool.runtime.Daemon;
-import dev.podpool.server.config.ApplyCommand;
+import dev.podpool.server.config.ConfigApplyCommand;
 import dev.podpool.server.config.DoctorCommand;
-import dev.podpool.server.config.ValidateCommand;
+import dev.podpool.server.config.ConfigValidateCommand;
 import dev.podpool.server.model.KubeletCommand;
 import dev.podpool.server.model.ModelCommand;
 import dev.podpool.server.standalone.PrepareCommand;
@@ -27,8 +27,8 @@ public final class Server {
 
         all.put("prepare", PrepareCommand.class);
         all.putAll(Podpool.clientCommands());
-        all.put("config-validate", ValidateCommand.class);
-        all.put("config-apply", ApplyCommand.class);
+        all.put("config-validate", ConfigValidateCommand.class);
+        all.put("config-apply", ConfigApplyCommand.class);
         all.put("doctor", DoctorCommand.class);
         all.put("model", ModelCommand.class);
         all.put("kubelet", KubeletCommand.class);

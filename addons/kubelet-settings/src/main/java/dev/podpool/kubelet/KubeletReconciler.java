@@ -82,7 +82,7 @@ public final class KubeletReconciler implements ConfigListener {
     private void pass() {
         try {
             follower.catchUp().get();
-            var survey = new Survey(source, clusters, Set.copyOf(published.keySet()));
+            var survey = new KubeletSurvey(source, clusters, Set.copyOf(published.keySet()));
             report(survey);
             publish(survey);
         } catch (InterruptedException closing) {
@@ -94,11 +94,11 @@ public final class KubeletReconciler implements ConfigListener {
         }
     }
 
-    private void publish(Survey survey) throws InterruptedException, ExecutionException {
+    private void publish(KubeletSurvey survey) throws InterruptedException, ExecutionException {
         List<Future<?>> sent = new ArrayList<>();
         survey.wanted.forEach((host, settings) -> {
             var event = new KubeletSettingsWanted(
-                    host, settings.role(), settings.failSwapOn(), Rendering.yaml(Rendering.dropIn(settings)));
+                    host, settings.role(), settings.failSwapOn(), KubeletFormats.yaml(KubeletFormats.dropIn(settings)));
             if (!Objects.equals(event, published.get(host))) {
                 sent.add(send(host, event));
             }
@@ -116,7 +116,7 @@ public final class KubeletReconciler implements ConfigListener {
         return producer.send(new ProducerRecord<>(topic, host, event));
     }
 
-    private void report(Survey survey) {
+    private void report(KubeletSurvey survey) {
         List<Finding> findings = survey.findings();
         findings.stream()
                 .filter(finding -> !logged.contains(finding))

@@ -1,6 +1,6 @@
 package dev.podpool.kubelet;
 
-import dev.podpool.kubelet.reclass.Data;
+import dev.podpool.kubelet.reclass.ParameterPath;
 import dev.podpool.kubelet.reclass.ModelNode;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -14,24 +14,24 @@ import java.util.stream.Stream;
 
 /** What a model wants of one host's kubelet, from {@code kubernetes:master:kubelet} or {@code kubernetes:pool:kubelet}. */
 public final class KubeletSettings {
-    private static final List<Map.Entry<String, Setting>> KEYS = List.of(
-            Map.entry("fail_on_swap", Setting.FAIL_SWAP_ON),
-            Map.entry("address", Setting.ADDRESS),
-            Map.entry("frequency", Setting.FILE_CHECK_FREQUENCY),
-            Map.entry("config", Setting.POD_MANIFEST_PATH));
+    private static final List<Map.Entry<String, KubeletFlag>> KEYS = List.of(
+            Map.entry("fail_on_swap", KubeletFlag.FAIL_SWAP_ON),
+            Map.entry("address", KubeletFlag.ADDRESS),
+            Map.entry("frequency", KubeletFlag.FILE_CHECK_FREQUENCY),
+            Map.entry("config", KubeletFlag.POD_MANIFEST_PATH));
     private static final Set<String> OTHER_KEYS = Set.of("allow_privileged", "daemon_opts");
     private static final Pattern PLACEHOLDER = Pattern.compile("<<(\\w+)>>");
 
     private final String host;
     private final String role;
     private final Map<String, String> flags = new LinkedHashMap<>();
-    private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
+    private final Map<KubeletFlag, Object> values = new EnumMap<>(KubeletFlag.class);
     private final List<String> notes = new ArrayList<>();
     private String swapSetAt;
 
     /** Empty for a host with neither role. A host with both follows its master keys, as Salt's formula does. */
     public static Optional<KubeletSettings> of(ModelNode node) {
-        var kubernetes = new Data(node.parameters(), "kubernetes");
+        var kubernetes = new ParameterPath(node.parameters(), "kubernetes");
         // A host that reclass would refuse gets no settings here either.
         node.parameters().get("");
         return Stream.of("master", "pool")
@@ -41,16 +41,16 @@ public final class KubeletSettings {
                 .map(role -> new KubeletSettings(node.name(), role, kubernetes));
     }
 
-    private KubeletSettings(String host, String role, Data kubernetes) {
+    private KubeletSettings(String host, String role, ParameterPath kubernetes) {
         this.host = host;
         this.role = role;
-        Data kubelet = kubernetes.at(role).at("kubelet");
+        ParameterPath kubelet = kubernetes.at(role).at("kubelet");
         swapSetAt = kubelet.at("fail_on_swap").path();
-        flags.put(Setting.FAIL_SWAP_ON.flag(), "true");
-        values.put(Setting.FAIL_SWAP_ON, true);
+        flags.put(KubeletFlag.FAIL_SWAP_ON.flag(), "true");
+        values.put(KubeletFlag.FAIL_SWAP_ON, true);
         KEYS.forEach(key -> take(key.getValue().flag(), kubelet.at(key.getKey())));
         for (String option : kubelet.at("daemon_opts").keys()) {
-            Data value = kubelet.at("daemon_opts").at(option);
+            ParameterPath value = kubelet.at("daemon_opts").at(option);
             if (!option.matches("[a-z][a-z0-9_-]*")) {
                 throw kubelet.at("daemon_opts")
                         .problem("its keys are flags without the leading dashes, such as max-pods");
@@ -60,7 +60,7 @@ public final class KubeletSettings {
         noteWhatHasNoEffect(kubelet, kubernetes.at("pool:kubelet:fail_on_swap"));
     }
 
-    private void take(String flag, Data source) {
+    private void take(String flag, ParameterPath source) {
         String text = source.text().orElse(null);
         if (text == null) {
             return;
@@ -72,20 +72,20 @@ public final class KubeletSettings {
             return;
         }
         flags.put(flag, text);
-        Setting.ofFlag(flag).ifPresent(setting -> {
+        KubeletFlag.ofFlag(flag).ifPresent(setting -> {
             Object value =
                     setting.type.parse(text).orElseThrow(() -> source.problem("expected " + setting.type.expected));
             values.put(setting, value);
             if (value instanceof Boolean) {
                 flags.put(flag, value.toString());
             }
-            if (setting == Setting.FAIL_SWAP_ON) {
+            if (setting == KubeletFlag.FAIL_SWAP_ON) {
                 swapSetAt = source.parameters().origin(source.path()).toString();
             }
         });
     }
 
-    private void noteWhatHasNoEffect(Data kubelet, Data poolSwap) {
+    private void noteWhatHasNoEffect(ParameterPath kubelet, ParameterPath poolSwap) {
         for (String key : kubelet.keys()) {
             if (!OTHER_KEYS.contains(key)
                     && KEYS.stream().noneMatch(known -> known.getKey().equals(key))) {
@@ -94,12 +94,12 @@ public final class KubeletSettings {
         }
         if (kubelet.at("allow_privileged")
                 .text()
-                .flatMap(ValueType.BOOLEAN::parse)
+                .flatMap(FlagType.BOOLEAN::parse)
                 .equals(Optional.of(false))) {
             notes.add("allow_privileged has no effect, as kubelets no longer have it; use Pod Security admission");
         }
         boolean poolDiffers = poolSwap.text()
-                .flatMap(ValueType.BOOLEAN::parse)
+                .flatMap(FlagType.BOOLEAN::parse)
                 .filter(value -> !value.equals(failSwapOn()))
                 .isPresent();
         if (role.equals("master") && poolDiffers) {
@@ -117,7 +117,7 @@ public final class KubeletSettings {
     }
 
     public boolean failSwapOn() {
-        return Boolean.TRUE.equals(values.get(Setting.FAIL_SWAP_ON));
+        return Boolean.TRUE.equals(values.get(KubeletFlag.FAIL_SWAP_ON));
     }
 
     /** What to do about a host that has swap while {@link #failSwapOn} is true. */
@@ -130,7 +130,7 @@ public final class KubeletSettings {
         return flags;
     }
 
-    Map<Setting, Object> values() {
+    Map<KubeletFlag, Object> values() {
         return values;
     }
 
@@ -144,7 +144,7 @@ public final class KubeletSettings {
         return Stream.concat(
                         notes.stream(),
                         flags.keySet().stream()
-                                .filter(flag -> Setting.ofFlag(flag).isEmpty())
+                                .filter(flag -> KubeletFlag.ofFlag(flag).isEmpty())
                                 .map(
                                         flag -> "--" + flag
                                                 + " of daemon_opts is left out of the drop-in; give it to the kubelet as a flag"))

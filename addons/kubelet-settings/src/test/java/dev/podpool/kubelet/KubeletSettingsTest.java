@@ -49,7 +49,7 @@ class KubeletSettingsTest {
                 pool: {kubelet: {address: 10.0.0.5, allow_privileged: True, frequency: 5s, config: /manifests, daemon_opts: {
                   max_pods: 50, anonymous-auth: False, eviction-hard: 'memory.available<1Gi', node-labels: "a=it's"}}}""");
 
-        assertThat(Rendering.yaml(Rendering.dropIn(settings))).isEqualTo(HEADER + """
+        assertThat(KubeletFormats.yaml(KubeletFormats.dropIn(settings))).isEqualTo(HEADER + """
                 address: 10.0.0.5
                 authentication:
                   anonymous:
@@ -65,7 +65,7 @@ class KubeletSettingsTest {
                 .singleElement()
                 .asString()
                 .startsWith("--node-labels of daemon_opts is left out");
-        assertThat(Rendering.commandLine(settings))
+        assertThat(KubeletFormats.commandLine(settings))
                 .isEqualTo(
                         "--fail-swap-on=true --address=10.0.0.5 --file-check-frequency=5s --pod-manifest-path=/manifests"
                                 + " --max-pods=50 --anonymous-auth=false '--eviction-hard=memory.available<1Gi' '--node-labels=a=it'\\''s'");
@@ -73,8 +73,8 @@ class KubeletSettingsTest {
 
     @Test
     void aMachineConfigCarriesTheDropInWithoutOneHostsAddress() {
-        String yaml = Rendering.yaml(
-                Rendering.machineConfig(settings("pool: {kubelet: {address: 10.0.0.5, fail_on_swap: False}}")));
+        String yaml = KubeletFormats.yaml(
+                KubeletFormats.machineConfig(settings("pool: {kubelet: {address: 10.0.0.5, fail_on_swap: False}}")));
 
         assertThat(yaml)
                 .contains(
@@ -90,7 +90,7 @@ class KubeletSettingsTest {
                 master: {kubelet: {fail_on_swp: False, allow_privileged: False, address: <<node_control_ip>>}},
                 pool: {kubelet: {fail_on_swap: False}}""");
 
-        assertThat(Rendering.flags(settings)).containsExactly("--fail-swap-on=true");
+        assertThat(KubeletFormats.flags(settings)).containsExactly("--fail-swap-on=true");
         assertThat(String.join("\n", settings.notes()))
                 .contains(
                         "needs the fact node_control_ip",
@@ -110,10 +110,10 @@ class KubeletSettingsTest {
 
     @Test
     void valuesAreComparedByMeaning() {
-        assertThat(ValueType.DURATION.satisfies("90s", "1m30s")).isTrue();
-        assertThat(ValueType.DURATION.satisfies("5s", "20s")).isFalse();
-        assertThat(ValueType.INTEGER.satisfies(0L, null)).isTrue();
-        assertThat(ValueType.BOOLEAN.satisfies(true, null)).isFalse();
+        assertThat(FlagType.DURATION.satisfies("90s", "1m30s")).isTrue();
+        assertThat(FlagType.DURATION.satisfies("5s", "20s")).isFalse();
+        assertThat(FlagType.INTEGER.satisfies(0L, null)).isTrue();
+        assertThat(FlagType.BOOLEAN.satisfies(true, null)).isFalse();
     }
 
     private KubeletSettings settings(String kubernetes) {

@@ -4,7 +4,7 @@ import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.operator.parts.Images;
+import dev.podpool.operator.parts.OperatorImages;
 import dev.podpool.operator.reconcile.ZuulReconciler;
 import dev.podpool.operator.resource.Zuul;
 import dev.podpool.runtime.ConfigListener;
@@ -41,7 +41,7 @@ public final class ZuulOperator implements ConfigListener {
     private static final int THREADS = 8;
 
     private final KubernetesClient client;
-    private final Images images;
+    private final OperatorImages images;
     private final Set<String> namespaces;
     private final MeterRegistry metrics;
     private final String leaseNamespace;
@@ -55,7 +55,7 @@ public final class ZuulOperator implements ConfigListener {
         this.client = new Clusters(settings).connect(Clusters.CURRENT);
         this.leaseNamespace = settings.get("PODPOOL_OPERATOR_LEASE_NAMESPACE")
                 .orElse(Objects.requireNonNullElse(client.getNamespace(), "default"));
-        this.images = Images.of(settings);
+        this.images = OperatorImages.of(settings);
         this.namespaces = Arrays.stream(
                         settings.get("PODPOOL_OPERATOR_NAMESPACES").orElse("").split("[,\\s]+"))
                 .filter(name -> !name.isEmpty())

@@ -1,6 +1,6 @@
 package dev.podpool.config;
 
-import dev.podpool.config.yaml.Place;
+import dev.podpool.config.yaml.SourceLine;
 import dev.podpool.config.yaml.Remark;
 import dev.podpool.config.yaml.YamlReader;
 import java.io.IOException;
@@ -89,6 +89,6 @@ public record ConfigFiles(String path, Map<String, String> texts, List<Remark> e
     }
 
     private static Remark error(Path file, String message) {
-        return new Remark(new Place(file.toString(), 0), message);
+        return new Remark(new SourceLine(file.toString(), 0), message);
     }
 }

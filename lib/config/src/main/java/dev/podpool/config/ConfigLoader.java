@@ -3,9 +3,9 @@ package dev.podpool.config;
 import static java.util.stream.Collectors.toSet;
 
 import dev.podpool.client.Configs;
-import dev.podpool.config.yaml.Place;
-import dev.podpool.config.yaml.Report;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.SourceLine;
+import dev.podpool.config.yaml.Remarks;
+import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.config.yaml.Variables;
 import dev.podpool.config.yaml.YamlReader;
 import dev.podpool.events.Config;
@@ -31,7 +31,7 @@ public final class ConfigLoader {
     static final int MAX_COMPILED_BYTES = Topic.MAX_RECORD_BYTES - (1 << 20);
 
     private final Map<String, String> environment;
-    private final Report report = new Report();
+    private final Remarks report = new Remarks();
     private final YamlReader yaml = new YamlReader(report);
 
     private ConfigLoader(Map<String, String> environment) {
@@ -62,8 +62,8 @@ public final class ConfigLoader {
         var top = new Fragments(documents(files), "the top level");
         var secure = new Fragments(documents(secureFiles), "the secure file");
         var config = new Config();
-        var webapp = TopLevel.read(top, secure, config);
-        var whole = new Place(files.path(), 0);
+        var webapp = TopLevelReader.read(top, secure, config);
+        var whole = new SourceLine(files.path(), 0);
         refuseIfErrors();
         if (config.getProviders().isEmpty()
                 && config.getNamespaceNodeSelectors().isEmpty()) {
@@ -82,18 +82,18 @@ public final class ConfigLoader {
         idleLimits(config)
                 .forEach(resource -> report.note(
                         whole,
-                        "the limit on " + Report.quote(resource) + " holds nothing back: no label asks for any"));
+                        "the limit on " + Remarks.quote(resource) + " holds nothing back: no label asks for any"));
         return new LoadedConfig(config, webapp, report.notes());
     }
 
-    private List<Value> documents(ConfigFiles files) {
+    private List<YamlValue> documents(ConfigFiles files) {
         files.errors().forEach(error -> report.error(error.place(), error.message()));
-        List<Value> documents = new ArrayList<>();
+        List<YamlValue> documents = new ArrayList<>();
         files.texts().forEach((file, text) -> {
             try {
                 documents.addAll(yaml.read(file, Variables.substitute(text, environment)));
             } catch (IllegalArgumentException e) {
-                report.error(new Place(file, 0), String.valueOf(e.getMessage()));
+                report.error(new SourceLine(file, 0), String.valueOf(e.getMessage()));
             }
         });
         return documents;
@@ -128,6 +128,6 @@ public final class ConfigLoader {
                 .flatMap(level -> level)
                 .flatMap(limits -> limits.keySet().stream())
                 .distinct()
-                .filter(resource -> !resource.equals(Resource.PODS.name()) && !counted.contains(resource));
+                .filter(resource -> !resource.equals(ResourceType.PODS.name()) && !counted.contains(resource));
     }
 }

@@ -1,7 +1,7 @@
 package dev.podpool.config;
 
-import dev.podpool.config.yaml.Section;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.YamlSection;
+import dev.podpool.config.yaml.YamlValue;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -12,25 +12,25 @@ final class Fragments {
     private static final Set<String> IMAGE_BUILDER_KEYS =
             Set.of("diskimages", "elements-dir", "images-dir", "build-log-dir", "build-log-retention");
 
-    private final List<Section> files;
+    private final List<YamlSection> files;
 
-    Fragments(List<Value> documents, String what) {
+    Fragments(List<YamlValue> documents, String what) {
         files = documents.stream()
-                .filter(Value::present)
+                .filter(YamlValue::present)
                 .map(document -> document.section(what))
                 .toList();
     }
 
     /** Holds one file's items at a time. */
-    Iterable<Section> all(String key, String what) {
+    Iterable<YamlSection> all(String key, String what) {
         return () -> files.stream()
                 .flatMap(file -> file.get(key).sections(what).stream())
                 .iterator();
     }
 
-    Optional<Value> single(String key) {
-        List<Value> given =
-                files.stream().map(file -> file.get(key)).filter(Value::present).toList();
+    Optional<YamlValue> single(String key) {
+        List<YamlValue> given =
+                files.stream().map(file -> file.get(key)).filter(YamlValue::present).toList();
         given.stream()
                 .skip(1)
                 .forEach(
@@ -40,7 +40,7 @@ final class Fragments {
 
     /** Call once every key has been asked for. */
     void finish() {
-        for (Section file : files) {
+        for (YamlSection file : files) {
             List<String> builderKeys = file.otherKeys().stream()
                     .filter(IMAGE_BUILDER_KEYS::contains)
                     .toList();
@@ -56,7 +56,7 @@ final class Fragments {
     }
 
     /** People keep shared parts under a key of their own, which Nodepool's launcher ignores. */
-    private static boolean holdsAnchors(Section file, String key) {
+    private static boolean holdsAnchors(YamlSection file, String key) {
         return key.startsWith("_")
                 || key.startsWith("x-")
                 || (file.definesAnchorUnder(key) && file.meantBy(key).isEmpty());

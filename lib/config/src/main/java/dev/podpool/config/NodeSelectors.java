@@ -3,7 +3,7 @@ package dev.podpool.config;
 import static java.util.stream.Collectors.joining;
 
 import dev.podpool.config.yaml.Scalars;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.YamlValue;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -16,9 +16,9 @@ public final class NodeSelectors {
     private NodeSelectors() {}
 
     /** Text or a map, in one spelling. A cluster refuses every pod of a namespace whose selector it cannot parse. */
-    static Optional<String> read(Value selector) {
+    static Optional<String> read(YamlValue selector) {
         return selector.isMap()
-                ? Optional.of(format(selector.textMap(Names::qualified, Names::labelValue)))
+                ? Optional.of(format(selector.textMap(NameRules::qualified, NameRules::labelValue)))
                 : selector.as(NodeSelectors::parse).map(NodeSelectors::format);
     }
 
@@ -29,7 +29,7 @@ public final class NodeSelectors {
             String[] sides = pair.split("=", -1);
             Scalars.check(sides.length == 2, FORM);
             try {
-                String earlier = pairs.put(Names.qualified(sides[0].strip()), Names.labelValue(sides[1].strip()));
+                String earlier = pairs.put(NameRules.qualified(sides[0].strip()), NameRules.labelValue(sides[1].strip()));
                 Scalars.check(earlier == null, FORM);
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException(FORM + ", of valid Kubernetes labels", e);

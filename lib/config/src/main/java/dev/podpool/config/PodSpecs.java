@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.config.yaml.KubernetesJson;
 import dev.podpool.config.yaml.Scalars;
-import dev.podpool.config.yaml.Section;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.YamlSection;
+import dev.podpool.config.yaml.YamlValue;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,28 +21,28 @@ final class PodSpecs {
 
     private PodSpecs() {}
 
-    static ObjectNode generated(Section label, String name, boolean windows, LabelDefaults defaults) {
+    static ObjectNode generated(YamlSection label, String name, boolean windows, LabelDefaults defaults) {
         ObjectNode pod = JsonNodeFactory.instance
                 .objectNode()
                 .put("restartPolicy", "Never")
                 .put("automountServiceAccountToken", false);
-        ObjectNode container = pod.putArray("containers").addObject().put("name", Names.containerFor(name));
+        ObjectNode container = pod.putArray("containers").addObject().put("name", NameRules.containerFor(name));
         (windows ? IDLE_ON_WINDOWS : IDLE).forEach(container.putArray("command")::add);
         container(label, container);
         resources(label, defaults, container);
         label.get("node-selector")
-                .textMap(Names::qualified, Names::labelValue)
+                .textMap(NameRules::qualified, NameRules::labelValue)
                 .forEach((key, value) -> pod.withObjectProperty("nodeSelector").put(key, value));
         label.get("scheduler-name").text().ifPresent(scheduler -> pod.put("schedulerName", scheduler));
         passOn(label.get("volumes"), pod, "volumes");
-        for (Value secret : label.get("image-pull-secrets").list()) {
+        for (YamlValue secret : label.get("image-pull-secrets").list()) {
             pod.withArrayProperty("imagePullSecrets").addObject().put("name", secretName(secret));
         }
         return pod;
     }
 
     /** Checks only the shape that podpool relies on. The rest is for the cluster to judge, and for doctor to ask it. */
-    static Optional<ObjectNode> raw(Value spec) {
+    static Optional<ObjectNode> raw(YamlValue spec) {
         JsonNode json = KubernetesJson.of(spec);
         JsonNode first = json.path("containers").path(0);
         if (!first.isObject()) {
@@ -59,8 +59,8 @@ final class PodSpecs {
         return !object.hasNonNull(field) || object.path(field).isArray();
     }
 
-    private static void container(Section label, ObjectNode container) {
-        label.get("image").as(Names::image).ifPresent(image -> container.put("image", image));
+    private static void container(YamlSection label, ObjectNode container) {
+        label.get("image").as(NameRules::image).ifPresent(image -> container.put("image", image));
         container.put(
                 "imagePullPolicy",
                 label.get("image-pull")
@@ -69,16 +69,16 @@ final class PodSpecs {
         label.get("privileged")
                 .as(Scalars::bool)
                 .ifPresent(privileged -> container.putObject("securityContext").put("privileged", privileged));
-        for (Section variable : label.get("env").sections("an env item")) {
+        for (YamlSection variable : label.get("env").sections("an env item")) {
             variable(variable, container.withArrayProperty("env").addObject());
         }
         passOn(label.get("volume-mounts"), container, "volumeMounts");
     }
 
-    private static void variable(Section variable, ObjectNode json) {
+    private static void variable(YamlSection variable, ObjectNode json) {
         variable.require("name").text().ifPresent(name -> json.put("name", name));
-        Value value = variable.get("value");
-        Value source = variable.get("valueFrom");
+        YamlValue value = variable.get("value");
+        YamlValue source = variable.get("valueFrom");
         if (variable.has("value") == source.present()) {
             variable.error("an env item needs either \"value\" or \"valueFrom\"");
         } else if (source.present()) {
@@ -89,8 +89,8 @@ final class PodSpecs {
         variable.finish();
     }
 
-    private static void resources(Section label, LabelDefaults defaults, ObjectNode container) {
-        for (Size size : Size.values()) {
+    private static void resources(YamlSection label, LabelDefaults defaults, ObjectNode container) {
+        for (SizeKey size : SizeKey.values()) {
             Optional<Quantity> request = size.resource()
                     .quantity(label.get(size.key))
                     .or(() -> Optional.ofNullable(defaults.requests().get(size)));
@@ -108,10 +108,10 @@ final class PodSpecs {
             }
             ask(container, size.kubernetesName, request, limit);
         }
-        Value gpu = label.get("gpu");
-        Optional<Quantity> gpus = Resource.named("gpu").quantity(gpu).filter(count -> count.in("") > 0);
-        Value gpuResource = label.get("gpu-resource");
-        gpuResource.as(Names::qualified).ifPresent(name -> ask(container, name, gpus, gpus));
+        YamlValue gpu = label.get("gpu");
+        Optional<Quantity> gpus = ResourceType.named("gpu").quantity(gpu).filter(count -> count.in("") > 0);
+        YamlValue gpuResource = label.get("gpu-resource");
+        gpuResource.as(NameRules::qualified).ifPresent(name -> ask(container, name, gpus, gpus));
         if (gpus.isPresent() && !gpuResource.present()) {
             gpu.error("needs \"gpu-resource\" beside it, such as nvidia.com/gpu");
         }
@@ -124,19 +124,19 @@ final class PodSpecs {
         limit.ifPresent(quantity -> container.withObject("/resources/limits").put(name, quantity.toString()));
     }
 
-    private static String secretName(Value secret) {
+    private static String secretName(YamlValue secret) {
         if (!secret.isMap()) {
             return secret.text().orElse("");
         }
-        Section reference = secret.section("an image pull secret");
+        YamlSection reference = secret.section("an image pull secret");
         String name = reference.require("name").text().orElse("");
         reference.finish();
         return name;
     }
 
     /** A list of Kubernetes' own objects, in Kubernetes' own spelling. */
-    private static void passOn(Value list, ObjectNode parent, String field) {
-        for (Value item : list.list()) {
+    private static void passOn(YamlValue list, ObjectNode parent, String field) {
+        for (YamlValue item : list.list()) {
             item.section("an item of " + field).require("name");
             parent.withArrayProperty(field).add(KubernetesJson.of(item));
         }

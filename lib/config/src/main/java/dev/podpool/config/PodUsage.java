@@ -1,6 +1,6 @@
 package dev.podpool.config;
 
-import static dev.podpool.config.yaml.Report.quote;
+import static dev.podpool.config.yaml.Remarks.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
@@ -34,10 +34,10 @@ final class PodUsage {
             if (!size.isMissingNode()) {
                 add(
                         Map.of(
-                                Resource.VOLUMES.name(),
+                                ResourceType.VOLUMES.name(),
                                 1.0,
-                                Resource.VOLUME_GB.name(),
-                                amount(Resource.VOLUME_GB, size)),
+                                ResourceType.VOLUME_GB.name(),
+                                amount(ResourceType.VOLUME_GB, size)),
                         running);
             }
         }
@@ -54,13 +54,13 @@ final class PodUsage {
     private static Map<String, Double> amounts(JsonNode quantities) {
         Map<String, Double> amounts = new HashMap<>();
         for (var entry : quantities.properties()) {
-            Resource resource = Resource.named(entry.getKey());
+            ResourceType resource = ResourceType.named(entry.getKey());
             amounts.put(resource.name(), amount(resource, entry.getValue()));
         }
         return amounts;
     }
 
-    private static double amount(Resource resource, JsonNode quantity) {
+    private static double amount(ResourceType resource, JsonNode quantity) {
         return Quantity.parse(quantity.asText())
                 .filter(parsed -> parsed.number().signum() >= 0)
                 .orElseThrow(() -> new IllegalArgumentException(quote(quantity.asText()) + " is not a quantity"))

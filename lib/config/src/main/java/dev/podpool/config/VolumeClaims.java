@@ -1,12 +1,12 @@
 package dev.podpool.config;
 
-import static dev.podpool.config.yaml.Report.quote;
+import static dev.podpool.config.yaml.Remarks.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.config.yaml.Scalars;
-import dev.podpool.config.yaml.Section;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.YamlSection;
+import dev.podpool.config.yaml.YamlValue;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -19,17 +19,17 @@ final class VolumeClaims {
 
     private VolumeClaims() {}
 
-    static Optional<String> storageClass(Section section) {
-        return section.get("storage-class-name").as(Names::dnsSubdomain);
+    static Optional<String> storageClass(YamlSection section) {
+        return section.get("storage-class-name").as(NameRules::dnsSubdomain);
     }
 
     /** Mounts the claims in the pod's first container. */
-    static void add(Value claims, Optional<String> defaultClass, ObjectNode pod) {
+    static void add(YamlValue claims, Optional<String> defaultClass, ObjectNode pod) {
         Set<String> names = taken(pod.path("volumes"), "name");
         ObjectNode container = (ObjectNode) pod.path("containers").get(0);
         Set<String> paths = taken(container.path("volumeMounts"), "mountPath");
-        for (Section claim : claims.sections("a volume claim")) {
-            String name = unique(claim.require("name"), Names::dnsLabel, names);
+        for (YamlSection claim : claims.sections("a volume claim")) {
+            String name = unique(claim.require("name"), NameRules::dnsLabel, names);
             String path = unique(claim.require("mount-path"), VolumeClaims::absolute, paths);
             ObjectNode spec = pod.withArrayProperty("volumes")
                     .addObject()
@@ -53,7 +53,7 @@ final class VolumeClaims {
         return path;
     }
 
-    private static String unique(Value value, UnaryOperator<String> rule, Set<String> taken) {
+    private static String unique(YamlValue value, UnaryOperator<String> rule, Set<String> taken) {
         Optional<String> text = value.as(rule);
         if (text.isPresent() && !taken.add(text.get())) {
             value.error(quote(text.get()) + " is already used by another volume of this label");

@@ -1,8 +1,8 @@
 package dev.podpool.config;
 
 import dev.podpool.config.yaml.Scalars;
-import dev.podpool.config.yaml.Section;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.YamlSection;
+import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.events.ZooKeeper;
 import dev.podpool.events.ZooKeeperServer;
 import java.util.List;
@@ -32,7 +32,7 @@ final class ZooKeeperSettings {
                 .toList();
     }
 
-    private static ZooKeeperServer server(Section section) {
+    private static ZooKeeperServer server(YamlSection section) {
         var server = new ZooKeeperServer(
                 section.require("host").text().orElse(""),
                 section.get("port").as(Scalars.integer(1, 65_535)).orElse(2281),
@@ -46,8 +46,8 @@ final class ZooKeeperSettings {
         return path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
     }
 
-    private static void tls(Value value, ZooKeeper zooKeeper) {
-        Section tls = value.section("zookeeper-tls");
+    private static void tls(YamlValue value, ZooKeeper zooKeeper) {
+        YamlSection tls = value.section("zookeeper-tls");
         tls.require("cert").text().ifPresent(zooKeeper::setCert);
         tls.require("key").text().ifPresent(zooKeeper::setKey);
         tls.require("ca").text().ifPresent(zooKeeper::setCa);

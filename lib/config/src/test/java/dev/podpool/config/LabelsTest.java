@@ -200,7 +200,7 @@ class LabelsTest {
             var label = new StringBuilder();
             random.ints(1 + random.nextInt(90), 0, alphabet.length()).forEach(i -> label.append(alphabet.charAt(i)));
 
-            assertThat(Names.containerFor(label.toString()))
+            assertThat(NameRules.containerFor(label.toString()))
                     .as("for %s", label)
                     .matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
         }

@@ -16,7 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Runs checks on every cluster of a config, side by side. */
-public record Doctor(Clusters clusters, List<Check> checks) {
+public record Doctor(Clusters clusters, List<ClusterCheck> checks) {
     private static final int CLUSTERS_AT_ONCE = 16;
 
     /** What the reconciler checks when a config arrives. Its account is not the launcher's, so rights are left out. */
@@ -26,7 +26,7 @@ public record Doctor(Clusters clusters, List<Check> checks) {
 
     /** What {@code podpool doctor} checks. */
     public static Doctor forCommand(Clusters clusters) {
-        List<Check> checks = new ArrayList<>();
+        List<ClusterCheck> checks = new ArrayList<>();
         checks.add(new RightsCheck(clusters));
         checks.addAll(forReconciler(clusters).checks());
         return new Doctor(clusters, checks);
@@ -55,7 +55,7 @@ public record Doctor(Clusters clusters, List<Check> checks) {
         try (KubernetesClient client = clusters.connect(context)) {
             String version = client.getKubernetesVersion().getGitVersion();
             findings.add(Finding.ok(subject, "Kubernetes " + version + " at " + client.getMasterUrl()));
-            var target = new Target(config, context, providers, client);
+            var target = new ExaminedCluster(config, context, providers, client);
             checks.forEach(check -> check.examine(target, findings::add));
         } catch (RuntimeException e) {
             findings.add(Finding.problem(

@@ -18,10 +18,10 @@ import java.util.TreeMap;
  * @param selector that of the pod as admitted
  * @param reason the server's words for any other verdict
  */
-record DryRun(Verdict verdict, Map<String, String> selector, String reason) {
+record DryRun(Admission verdict, Map<String, String> selector, String reason) {
     static final ObjectMapper JSON = new ObjectMapper();
 
-    enum Verdict {
+    enum Admission {
         ADMITTED,
         SELECTOR_CONFLICT,
         /** A field that Kubernetes would drop. */
@@ -47,7 +47,7 @@ record DryRun(Verdict verdict, Map<String, String> selector, String reason) {
             String admitted = client.raw(path, "POST", pod.toString());
             return admitted == null
                     ? refused(404, "")
-                    : new DryRun(Verdict.ADMITTED, selectorOf(parse(admitted).path("spec")), "");
+                    : new DryRun(Admission.ADMITTED, selectorOf(parse(admitted).path("spec")), "");
         } catch (KubernetesClientException e) {
             return refused(e.getCode(), Clusters.reason(e));
         }
@@ -60,23 +60,23 @@ record DryRun(Verdict verdict, Map<String, String> selector, String reason) {
         return new DryRun(verdict(code, reason), Map.of(), reason);
     }
 
-    private static Verdict verdict(int code, String reason) {
+    private static Admission verdict(int code, String reason) {
         if (reason.matches("(?s).*pod node label selector conflicts with its (namespace|project) node label.*")) {
-            return Verdict.SELECTOR_CONFLICT;
+            return Admission.SELECTOR_CONFLICT;
         }
         if (reason.contains("strict decoding error")) {
-            return Verdict.UNKNOWN_FIELD;
+            return Admission.UNKNOWN_FIELD;
         }
         if (reason.contains("exceeded quota")) {
-            return Verdict.QUOTA_FULL;
+            return Admission.QUOTA_FULL;
         }
         if (reason.contains("cannot create resource") || reason.contains("serviceaccount \"default\" not found")) {
-            return Verdict.NOT_TRIED;
+            return Admission.NOT_TRIED;
         }
         return switch (code) {
-            case 400, 422 -> Verdict.INVALID;
-            case 403 -> Verdict.REFUSED;
-            default -> Verdict.NOT_TRIED;
+            case 400, 422 -> Admission.INVALID;
+            case 403 -> Admission.REFUSED;
+            default -> Admission.NOT_TRIED;
         };
     }
 

@@ -1,6 +1,6 @@
 package dev.podpool.reconciler.doctor;
 
-import static dev.podpool.config.yaml.Report.quote;
+import static dev.podpool.config.yaml.Remarks.quote;
 
 import dev.podpool.config.NodeSelectors;
 import dev.podpool.events.Driver;
@@ -29,7 +29,7 @@ final class NamespaceCheck {
 
     private NamespaceCheck() {}
 
-    static void examine(Target target, Consumer<Finding> findings) {
+    static void examine(ExaminedCluster target, Consumer<Finding> findings) {
         Map<String, String> declared = NamespaceSelectors.declared(target.config(), target.providers());
         Set<String> names = new TreeSet<>(declared.keySet());
         target.forEachPool((provider, pool) -> {
@@ -38,7 +38,7 @@ final class NamespaceCheck {
             } else if (provider.getDriver() == Driver.KUBERNETES && pool.getNamespaceNodeSelector() != null) {
                 findings.accept(new Finding(
                         Finding.Level.UNCHECKED,
-                        Target.subject(provider, pool),
+                        ExaminedCluster.subject(provider, pool),
                         "cannot check that the cluster applies its selector, as its namespaces are made per node",
                         "see that the API server has the PodNodeSelector admission plugin"));
             }
@@ -97,7 +97,7 @@ final class NamespaceCheck {
     }
 
     static Finding tryOut(String subject, DryRun probe, String selector, SelectorAnnotation honoured) {
-        if (probe.verdict() != DryRun.Verdict.ADMITTED) {
+        if (probe.verdict() != DryRun.Admission.ADMITTED) {
             return new Finding(
                     Finding.Level.UNCHECKED,
                     subject,

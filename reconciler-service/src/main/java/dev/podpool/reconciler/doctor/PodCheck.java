@@ -11,7 +11,7 @@ import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.kubernetes.Finding.Level;
-import dev.podpool.reconciler.doctor.DryRun.Verdict;
+import dev.podpool.reconciler.doctor.DryRun.Admission;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
@@ -23,16 +23,16 @@ import java.util.function.Consumer;
 
 /** Whether each label's pod is admitted, which selector it ends up with, and whether a node matches that. */
 final class PodCheck {
-    private final Target target;
+    private final ExaminedCluster target;
     private final Consumer<Finding> findings;
     private final Map<Map<String, String>, Optional<Boolean>> matches = new HashMap<>();
 
-    private PodCheck(Target target, Consumer<Finding> findings) {
+    private PodCheck(ExaminedCluster target, Consumer<Finding> findings) {
         this.target = target;
         this.findings = findings;
     }
 
-    static void examine(Target target, Consumer<Finding> findings) {
+    static void examine(ExaminedCluster target, Consumer<Finding> findings) {
         target.forEachPool(new PodCheck(target, findings)::pool);
     }
 
@@ -43,15 +43,15 @@ final class PodCheck {
             }
             boolean standIn = provider.getDriver() != Driver.OPENSHIFTPODS;
             DryRun run = standIn ? inStandIn(pool, template) : run(pool.getName(), template, true);
-            if (run.verdict() == Verdict.NOT_TRIED) {
+            if (run.verdict() == Admission.NOT_TRIED) {
                 findings.accept(new Finding(
                         Level.UNCHECKED,
-                        Target.subject(provider, pool),
+                        ExaminedCluster.subject(provider, pool),
                         "cannot try its pods: " + run.reason(),
                         "run podpool doctor when the namespace exists, with an account that may create pods there"));
                 return;
             }
-            findings.accept(judge(Target.subject(provider, pool, template), run, pool, template, standIn));
+            findings.accept(judge(ExaminedCluster.subject(provider, pool, template), run, pool, template, standIn));
         }
     }
 
@@ -59,15 +59,15 @@ final class PodCheck {
     private DryRun inStandIn(Pool pool, Template template) {
         String declared = pool.getNamespaceNodeSelector();
         DryRun run = run(standInNamespace(), template, declared == null);
-        if (declared == null || run.verdict() != Verdict.ADMITTED) {
+        if (declared == null || run.verdict() != Admission.ADMITTED) {
             return run;
         }
         Map<String, String> merged = new TreeMap<>(NodeSelectors.parse(declared));
         Map<String, String> own = ownSelector(template);
         own.forEach(merged::putIfAbsent);
         return merged.entrySet().containsAll(own.entrySet())
-                ? new DryRun(Verdict.ADMITTED, merged, "")
-                : new DryRun(Verdict.SELECTOR_CONFLICT, Map.of(), "");
+                ? new DryRun(Admission.ADMITTED, merged, "")
+                : new DryRun(Admission.SELECTOR_CONFLICT, Map.of(), "");
     }
 
     private String standInNamespace() {
@@ -116,7 +116,7 @@ final class PodCheck {
             return declared;
         }
         DryRun without = run(standIn ? standInNamespace() : pool.getName(), template, false);
-        return without.verdict() == Verdict.ADMITTED ? format(without.selector()) : "which cannot be seen";
+        return without.verdict() == Admission.ADMITTED ? format(without.selector()) : "which cannot be seen";
     }
 
     private Finding placement(String subject, Map<String, String> selector) {

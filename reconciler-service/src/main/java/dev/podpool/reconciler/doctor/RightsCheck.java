@@ -20,11 +20,11 @@ import java.util.Locale;
 import java.util.function.Consumer;
 
 /** Whether a provider's account may launch nodes, follow their volumes, and make each one a credential of its own. */
-record RightsCheck(Clusters clusters) implements Check {
+record RightsCheck(Clusters clusters) implements ClusterCheck {
     private static final String PROJECTS = "project.openshift.io";
 
     /** The question that is put to one account. */
-    private record Need(String subject, String purpose, List<Right> rights, Level ifMissing, String cure) {
+    private record RightsNeed(String subject, String purpose, List<Right> rights, Level ifMissing, String cure) {
         Finding ask(KubernetesClient account, String namespace) {
             String missing = rights.stream()
                     .distinct()
@@ -40,7 +40,7 @@ record RightsCheck(Clusters clusters) implements Check {
     }
 
     @Override
-    public void examine(Target target, Consumer<Finding> findings) {
+    public void examine(ExaminedCluster target, Consumer<Finding> findings) {
         target.forEachPool((provider, pool) -> {
             try {
                 examine(target, provider, pool, findings);
@@ -50,28 +50,28 @@ record RightsCheck(Clusters clusters) implements Check {
         });
     }
 
-    private void examine(Target target, Provider provider, Pool pool, Consumer<Finding> findings) {
+    private void examine(ExaminedCluster target, Provider provider, Pool pool, Consumer<Finding> findings) {
         Driver driver = provider.getDriver();
-        String subject = Target.subject(provider, pool);
+        String subject = ExaminedCluster.subject(provider, pool);
         String namespace = driver == Driver.OPENSHIFTPODS ? pool.getName() : "";
         String roles =
                 "give the account the role in deploy/rbac/" + driver.name().toLowerCase(Locale.ROOT);
         String grant = roles + ".yaml";
-        Consumer<Need> ask = need -> findings.accept(need.ask(target.client(), namespace));
+        Consumer<RightsNeed> ask = need -> findings.accept(need.ask(target.client(), namespace));
 
-        ask.accept(new Need(subject, "launch nodes", forLaunching(driver, pool), Level.PROBLEM, grant));
+        ask.accept(new RightsNeed(subject, "launch nodes", forLaunching(driver, pool), Level.PROBLEM, grant));
         if (driver == Driver.OPENSHIFT && pool.getNamespaceNodeSelector() != null) {
             var patch = on("", "namespaces", "patch");
-            ask.accept(new Need(subject, "set node selectors", patch, Level.PROBLEM, roles + "-node-selector.yaml"));
+            ask.accept(new RightsNeed(subject, "set node selectors", patch, Level.PROBLEM, roles + "-node-selector.yaml"));
         }
         if (driver != Driver.OPENSHIFT
                 && pool.getTemplates().stream()
                         .anyMatch(label -> label.getResources().containsKey("volumes"))) {
-            ask.accept(new Need(subject, "follow volumes", forVolumes(driver), Level.WARNING, grant));
+            ask.accept(new RightsNeed(subject, "follow volumes", forVolumes(driver), Level.WARNING, grant));
         }
         if (keepsWarmNodes(target, pool)) {
             String cure = "give the account the role in deploy/rbac/cordons.yaml";
-            var need = new Need(subject, "see cordoned hosts", on("", "nodes", "list", "watch"), Level.WARNING, cure);
+            var need = new RightsNeed(subject, "see cordoned hosts", on("", "nodes", "list", "watch"), Level.WARNING, cure);
             findings.accept(need.ask(target.client(), ""));
         }
         // Every job of Zuul's needs a credential; other requesters may do without.
@@ -81,16 +81,16 @@ record RightsCheck(Clusters clusters) implements Check {
             String cure = "grant them to the account of context " + shared;
             findings.accept(sharedCredentials(
                     shared,
-                    new Need(subject, "run jobs with shared-credentials", Right.OF_JOBS, severity, cure),
+                    new RightsNeed(subject, "run jobs with shared-credentials", Right.OF_JOBS, severity, cure),
                     namespace));
         } else if (driver != Driver.OPENSHIFT) {
             // On OpenShift, whoever requests a project becomes its admin.
             String cure = roles + "-credentials.yaml, or set the provider's shared-credentials";
-            ask.accept(new Need(subject, "make a credential for each node", forCredentials(pool), severity, cure));
+            ask.accept(new RightsNeed(subject, "make a credential for each node", forCredentials(pool), severity, cure));
         }
     }
 
-    private Finding sharedCredentials(String context, Need need, String namespace) {
+    private Finding sharedCredentials(String context, RightsNeed need, String namespace) {
         String cure = "make shared-credentials name a kubeconfig context whose user has a token";
         try (KubernetesClient account = clusters.connect(context)) {
             var config = account.getConfiguration();
@@ -135,7 +135,7 @@ record RightsCheck(Clusters clusters) implements Check {
                 .asBoolean();
     }
 
-    private static boolean keepsWarmNodes(Target target, Pool pool) {
+    private static boolean keepsWarmNodes(ExaminedCluster target, Pool pool) {
         return target.config().getLabels().stream()
                 .filter(label -> label.getMinReady() > 0)
                 .anyMatch(label -> pool.getTemplates().stream()

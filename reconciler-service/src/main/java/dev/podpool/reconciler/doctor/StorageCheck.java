@@ -15,19 +15,19 @@ final class StorageCheck {
     private static final List<String> DEFAULT_MARKS =
             List.of("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class");
 
-    private record Need(String subject, Optional<String> storageClass) {}
+    private record ClassNeed(String subject, Optional<String> storageClass) {}
 
     private StorageCheck() {}
 
-    static void examine(Target target, Consumer<Finding> findings) {
-        Set<Need> needs = new LinkedHashSet<>();
+    static void examine(ExaminedCluster target, Consumer<Finding> findings) {
+        Set<ClassNeed> needs = new LinkedHashSet<>();
         target.forEachPool((provider, pool) -> pool.getTemplates().forEach(template -> {
             for (JsonNode claim : PodCheck.spec(template).findValues("volumeClaimTemplate")) {
                 var name =
                         Optional.ofNullable(claim.at("/spec/storageClassName").textValue());
                 // An empty name asks for a volume that has no class.
                 if (!name.equals(Optional.of(""))) {
-                    needs.add(new Need(Target.subject(provider, pool, template), name));
+                    needs.add(new ClassNeed(ExaminedCluster.subject(provider, pool, template), name));
                 }
             }
         }));
@@ -43,7 +43,7 @@ final class StorageCheck {
         }
     }
 
-    private static Finding judge(Need need, List<StorageClass> classes) {
+    private static Finding judge(ClassNeed need, List<StorageClass> classes) {
         List<String> names = classes.stream().map(StorageCheck::name).toList();
         String cure = names.isEmpty()
                 ? "give the cluster a storage class"

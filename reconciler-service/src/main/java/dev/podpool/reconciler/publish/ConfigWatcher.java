@@ -43,7 +43,7 @@ public final class ConfigWatcher {
     private final Path path;
     private final Optional<Path> secure;
     private final Map<String, String> environment;
-    private final Publisher publisher;
+    private final ConfigPublisher publisher;
     private final Supplier<Optional<ConfigInForce>> inForce;
     private final Counter refusals;
     private Set<String> noted = Set.of();
@@ -59,7 +59,7 @@ public final class ConfigWatcher {
             Path path,
             Optional<Path> secure,
             Map<String, String> environment,
-            Publisher publisher,
+            ConfigPublisher publisher,
             Supplier<Optional<ConfigInForce>> inForce,
             MeterRegistry metrics) {
         this.path = path;
@@ -134,7 +134,7 @@ public final class ConfigWatcher {
 
     private void publish(Config config) {
         try {
-            Publisher.Publication publication = publisher.publish(config, ConfigSource.WATCHED, false);
+            ConfigPublisher.Publication publication = publisher.publish(config, ConfigSource.WATCHED, false);
             switch (publication.result()) {
                 case PUBLISHED -> {
                     LOG.info("Published {} as config version {}", path, publication.version());

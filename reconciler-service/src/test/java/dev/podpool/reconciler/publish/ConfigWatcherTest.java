@@ -28,7 +28,7 @@ class ConfigWatcherTest {
 
     private final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
     private final List<Integer> publishedMaxPods = new ArrayList<>();
-    private final Publisher publisher = new Publisher(() -> this.inForce, this::allocate);
+    private final ConfigPublisher publisher = new ConfigPublisher(() -> this.inForce, this::allocate);
     private Optional<ConfigInForce> inForce = Optional.empty();
     private Runnable beforeProposal = () -> {};
     private Path file;

@@ -55,7 +55,7 @@ public final class ConfigOptions {
         }
     }
 
-    record Invalid(boolean valid, List<Line> errors) {}
+    record InvalidFile(boolean valid, List<Line> errors) {}
 
     public Settings settings() {
         return new Settings(Podpool.environment(command).variables());
@@ -81,7 +81,7 @@ public final class ConfigOptions {
             return Optional.of(ConfigLoader.load(path(), secure(), settings().environment()));
         } catch (InvalidConfigException e) {
             if (output.json()) {
-                output.print(new Invalid(false, Line.of(e.errors())), String::new);
+                output.print(new InvalidFile(false, Line.of(e.errors())), String::new);
             } else {
                 e.errors().forEach(error -> output.note(error.toString()));
                 output.note(path() + " is not valid: " + count(e.errors().size(), "error"));

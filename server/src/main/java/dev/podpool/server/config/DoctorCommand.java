@@ -7,7 +7,7 @@ import dev.podpool.cli.Output;
 import dev.podpool.config.LoadedConfig;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
-import dev.podpool.kubelet.Survey;
+import dev.podpool.kubelet.KubeletSurvey;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.kubernetes.Finding.Level;
@@ -58,7 +58,7 @@ public final class DoctorCommand implements Callable<Integer> {
         // Findings that are not about a provider's cluster are added to this list.
         List<Finding> findings = new ArrayList<>(
                 Doctor.forCommand(new Clusters(options.settings())).examine(config.get()));
-        findings.addAll(Survey.examine(options.settings()));
+        findings.addAll(KubeletSurvey.examine(options.settings()));
         var diagnosis = new Diagnosis(
                 number(findings, Level.PROBLEM) == 0,
                 findings.stream().map(Row::of).toList());
@@ -75,7 +75,7 @@ public final class DoctorCommand implements Callable<Integer> {
 
     private Config inForce() {
         output.note("Given no config with -c, so examining the one in force.");
-        try (var installed = new Installed(options.settings(), false)) {
+        try (var installed = new InstalledConfig(options.settings(), false)) {
             return installed
                     .inForce()
                     .map(ConfigInForce::getConfig)

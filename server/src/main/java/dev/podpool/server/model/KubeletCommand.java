@@ -5,5 +5,5 @@ import picocli.CommandLine.Command;
 @Command(
         name = "kubelet",
         description = "Render or apply a node's kubelet settings from a reclass model.",
-        subcommands = {RenderCommand.class, ApplyCommand.class})
+        subcommands = {KubeletRenderCommand.class, KubeletApplyCommand.class})
 public final class KubeletCommand {}

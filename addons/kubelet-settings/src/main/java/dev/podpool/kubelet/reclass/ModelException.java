@@ -8,7 +8,7 @@ public class ModelException extends RuntimeException {
         super(problem);
     }
 
-    public ModelException(Origin origin, String problem) {
+    public ModelException(ValueOrigin origin, String problem) {
         this(origin + ": " + problem);
     }
 

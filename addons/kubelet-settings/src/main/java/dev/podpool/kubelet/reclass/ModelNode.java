@@ -7,4 +7,4 @@ import java.util.List;
  *
  * @param classes in the order in which they merge
  */
-public record ModelNode(String name, List<String> classes, List<String> applications, Parameters parameters) {}
+public record ModelNode(String name, List<String> classes, List<String> applications, NodeParameters parameters) {}

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** The node file that Salt's reclass formula would write into {@code nodes/_generated}. */
 final class NodeDraft {
     private final String name;
-    private final Origin origin;
-    private final List<Source> classes = new ArrayList<>();
-    private final Map<String, Source> params = new LinkedHashMap<>();
-    private final Map<String, Source> others = new LinkedHashMap<>();
+    private final ValueOrigin origin;
+    private final List<WrittenValue> classes = new ArrayList<>();
+    private final Map<String, WrittenValue> params = new LinkedHashMap<>();
+    private final Map<String, WrittenValue> others = new LinkedHashMap<>();
     private final Map<String, String> system = new LinkedHashMap<>();
     private String kernel = "linux";
 
-    NodeDraft(String host, String domain, Origin origin) {
+    NodeDraft(String host, String domain, ValueOrigin origin) {
         this.name = domain.isEmpty() ? host : host + "." + domain;
         this.origin = origin;
         system.put("name", host);
@@ -30,32 +30,32 @@ final class NodeDraft {
         return name;
     }
 
-    void addClass(String className, Origin from) {
-        classes.add(Source.of(className, from));
+    void addClass(String className, ValueOrigin from) {
+        classes.add(WrittenValue.of(className, from));
     }
 
-    void setParam(String key, @Nullable Object value, Origin from) {
-        params.put(key, Source.of(value, from));
+    void setParam(String key, @Nullable Object value, ValueOrigin from) {
+        params.put(key, WrittenValue.of(value, from));
     }
 
     /** Takes the keys of a {@code reclass:storage:node} entry that lie outside {@code _param}. */
-    void setOthers(Data entry) {
+    void setOthers(ParameterPath entry) {
         kernel = entry.at("kernel").text().orElse(kernel);
         for (String key : List.of("cluster", "environment")) {
             entry.at(key).text().ifPresent(value -> system.put(key, value));
         }
         for (String key : entry.at("parameters").keys()) {
-            others.put(key, Source.of(entry.at("parameters").at(key).value().orElse(null), origin));
+            others.put(key, WrittenValue.of(entry.at("parameters").at(key).value().orElse(null), origin));
         }
     }
 
-    Entity entity() {
-        Map<String, Source> parameters = new LinkedHashMap<>();
+    ClassOrNode entity() {
+        Map<String, WrittenValue> parameters = new LinkedHashMap<>();
         if (!params.isEmpty()) {
-            parameters.put("_param", new Source.Mapping(params, origin));
+            parameters.put("_param", new WrittenValue.Mapping(params, origin));
         }
-        parameters.put(kernel, Source.of(Map.of("system", system), origin));
+        parameters.put(kernel, WrittenValue.of(Map.of("system", system), origin));
         parameters.putAll(others);
-        return new Entity(name, classes, List.of(), new Source.Mapping(parameters, origin), Optional.empty());
+        return new ClassOrNode(name, classes, List.of(), new WrittenValue.Mapping(parameters, origin), Optional.empty());
     }
 }

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class SaltMaster {
     private static final int MAX_REPEAT = 10_000;
 
-    private final Data top;
-    private final Data storage;
+    private final ParameterPath top;
+    private final ParameterPath storage;
     private final Map<String, NodeDraft> declared = new LinkedHashMap<>();
 
     SaltMaster(ModelNode node) {
-        top = new Data(node.parameters(), "");
+        top = new ParameterPath(node.parameters(), "");
         storage = top.at("reclass:storage");
         for (String id : storage.at("node").keys()) {
             declare(storage.at("node").at(id));
@@ -38,18 +38,18 @@ final class SaltMaster {
     }
 
     /** By host name. */
-    Map<String, Entity> declaredNodes() {
-        Map<String, Entity> nodes = new HashMap<>();
-        declared.values().forEach(draft -> nodes.put(Model.hostName(draft.name()), draft.entity()));
+    Map<String, ClassOrNode> declaredNodes() {
+        Map<String, ClassOrNode> nodes = new HashMap<>();
+        declared.values().forEach(draft -> nodes.put(ReclassModel.hostName(draft.name()), draft.entity()));
         return nodes;
     }
 
-    private void declare(Data entry) {
+    private void declare(ParameterPath entry) {
         Optional<String> name = entry.at("name").text();
         if (name.isEmpty()) {
             return;
         }
-        Data repeat = entry.at("repeat");
+        ParameterPath repeat = entry.at("repeat");
         if (repeat.value().isEmpty()) {
             draft(entry, name.get());
             return;
@@ -61,7 +61,7 @@ final class SaltMaster {
         for (int i = 0; i < count; i++) {
             NodeDraft node = draft(entry, counted(name.get(), repeat, i));
             for (String key : repeat.at("params").keys()) {
-                Data param = repeat.at("params").at(key);
+                ParameterPath param = repeat.at("params").at(key);
                 String value = counted(param.at("value").text().orElse(""), param, i);
                 for (String range : repeat.at("ip_ranges").keys()) {
                     value = value.replace(
@@ -74,7 +74,7 @@ final class SaltMaster {
     }
 
     /** Entries of the same name add up to one node. */
-    private NodeDraft draft(Data entry, String host) {
+    private NodeDraft draft(ParameterPath entry, String host) {
         NodeDraft node = declared.get(host);
         if (node == null) {
             String domain = entry.at("domain").text().orElseThrow(() -> entry.problem("a node needs a domain"));
@@ -85,7 +85,7 @@ final class SaltMaster {
             node.addClass(className, origin(entry.at("classes")));
         }
         for (String key : entry.at("params").keys()) {
-            Data param = entry.at("params").at(key);
+            ParameterPath param = entry.at("params").at(key);
             node.setParam(key, reread(param.value().orElse(null)), origin(param));
         }
         node.setOthers(entry);
@@ -94,17 +94,17 @@ final class SaltMaster {
 
     /** The formula writes text without quotes, so "103" comes back as a number. */
     private static @Nullable Object reread(@Nullable Object value) {
-        return value instanceof String text ? Python.plainScalar(text) : value;
+        return value instanceof String text ? PythonScalars.plainScalar(text) : value;
     }
 
-    private static String counted(String text, Data numbering, int index) {
+    private static String counted(String text, ParameterPath numbering, int index) {
         String number = String.valueOf(numbering.at("start").count(1, 1_000_000_000) + index);
         int padding = Math.max(0, numbering.at("digits").count(1, 20) - number.length());
         return text.replace("<<count>>", "0".repeat(padding) + number);
     }
 
     /** The address at an index of ranges such as {@code 10.0.0.5-10.0.0.9,10.0.1.5-10.0.1.9}. */
-    private static String address(Data ranges, int index) {
+    private static String address(ParameterPath ranges, int index) {
         long left = index;
         for (String range : ranges.text().orElse("").split(",")) {
             if (!range.strip().matches("(\\d{1,3}\\.){3}\\d{1,3}-(\\d{1,3}\\.){3}\\d{1,3}")) {
@@ -129,15 +129,15 @@ final class SaltMaster {
      * The node that {@code class_mapping} makes of a host, if any rule gives it a class. As in Salt, a placeholder
      * stays as text where the host reported no such fact.
      */
-    Optional<Entity> classify(String name, Map<String, String> reported) {
-        String host = Model.hostName(name);
+    Optional<ClassOrNode> classify(String name, Map<String, String> reported) {
+        String host = ReclassModel.hostName(name);
         String domain = host.equals(name) ? domain() : name.substring(host.length() + 1);
         Map<String, String> facts = new HashMap<>(Map.of("node_hostname", host, "node_domain", domain));
         cluster().ifPresent(cluster -> facts.put("node_cluster", cluster));
         facts.putAll(reported);
 
-        Data rules = storage.at("class_mapping");
-        List<Data> matching = rules.keys().stream()
+        ParameterPath rules = storage.at("class_mapping");
+        List<ParameterPath> matching = rules.keys().stream()
                 .map(rules::at)
                 .filter(rule -> rule.at("expression").texts().stream().allMatch(test -> holds(fill(test, facts), rule)))
                 .toList();
@@ -145,13 +145,13 @@ final class SaltMaster {
             return Optional.empty();
         }
         var node = new NodeDraft(host, domain, origin(rules));
-        for (Data rule : matching) {
+        for (ParameterPath rule : matching) {
             List<String> classes = new ArrayList<>();
             rule.at("node_class:value_template").texts().forEach(template -> classes.add(fill(template, facts)));
             classes.addAll(rule.at("node_class:value").texts());
             classes.forEach(className -> node.addClass(className, origin(rule.at("node_class"))));
             for (String key : rule.at("node_param").keys()) {
-                Data param = rule.at("node_param").at(key);
+                ParameterPath param = rule.at("node_param").at(key);
                 param.at("value")
                         .value()
                         .or(() -> param.at("value_template").text().map(template -> fill(template, facts)))
@@ -161,7 +161,7 @@ final class SaltMaster {
         return Optional.of(node.entity()).filter(entity -> !entity.classes().isEmpty());
     }
 
-    private static boolean holds(String expression, Data rule) {
+    private static boolean holds(String expression, ParameterPath rule) {
         if (expression.equals("all")) {
             return true;
         }
@@ -181,7 +181,7 @@ final class SaltMaster {
         return text;
     }
 
-    private static Origin origin(Data data) {
+    private static ValueOrigin origin(ParameterPath data) {
         return data.parameters().origin(data.path());
     }
 }

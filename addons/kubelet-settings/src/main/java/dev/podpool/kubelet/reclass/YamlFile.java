@@ -1,8 +1,8 @@
 package dev.podpool.kubelet.reclass;
 
-import dev.podpool.config.yaml.Node;
-import dev.podpool.config.yaml.Report;
-import dev.podpool.config.yaml.Value;
+import dev.podpool.config.yaml.YamlNode;
+import dev.podpool.config.yaml.Remarks;
+import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.config.yaml.YamlReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,24 +20,24 @@ final class YamlFile {
     private YamlFile() {}
 
     /** The file's top-level keys. Key paths start below {@code parameters}, as references do. */
-    static Map<String, Source> read(Path file, String name) {
-        Node top = document(file, name);
-        if (top instanceof Node.Mapping mapping) {
-            return entries(mapping, new Origin(name, 1, ""), true);
+    static Map<String, WrittenValue> read(Path file, String name) {
+        YamlNode top = document(file, name);
+        if (top instanceof YamlNode.Mapping mapping) {
+            return entries(mapping, new ValueOrigin(name, 1, ""), true);
         }
         if (top == null) {
             return Map.of();
         }
         throw new ModelException(
-                new Origin(name, top.line(), ""), "expected a map, with keys such as classes and parameters");
+                new ValueOrigin(name, top.line(), ""), "expected a map, with keys such as classes and parameters");
     }
 
-    private static @Nullable Node document(Path file, String name) {
+    private static @Nullable YamlNode document(Path file, String name) {
         if (file.toFile().length() > MAX_BYTES) {
             throw new ModelException(name + ": is larger than the limit of " + (MAX_BYTES >> 20) + " MiB");
         }
-        var report = new Report();
-        List<Value> documents;
+        var report = new Remarks();
+        List<YamlValue> documents;
         try {
             documents = YamlReader.lenient(report).read(name, YamlReader.decode(Files.readAllBytes(file)));
         } catch (IOException e) {
@@ -54,32 +54,32 @@ final class YamlFile {
                 : documents.get(0).node();
     }
 
-    private static Source source(Node node, Origin origin) {
-        if (node instanceof Node.Mapping mapping) {
-            return new Source.Mapping(entries(mapping, origin, false), origin);
+    private static WrittenValue source(YamlNode node, ValueOrigin origin) {
+        if (node instanceof YamlNode.Mapping mapping) {
+            return new WrittenValue.Mapping(entries(mapping, origin, false), origin);
         }
-        if (node instanceof Node.Sequence sequence) {
-            List<Source> items = new ArrayList<>();
-            for (Node item : sequence.items()) {
+        if (node instanceof YamlNode.Sequence sequence) {
+            List<WrittenValue> items = new ArrayList<>();
+            for (YamlNode item : sequence.items()) {
                 items.add(
                         source(item, origin.below(String.valueOf(items.size())).at(item.line())));
             }
-            return new Source.Sequence(items, origin);
+            return new WrittenValue.Sequence(items, origin);
         }
-        return Source.of(typed((Node.Scalar) node), origin);
+        return WrittenValue.of(typed((YamlNode.Scalar) node), origin);
     }
 
-    private static Map<String, Source> entries(Node.Mapping mapping, Origin origin, boolean top) {
-        Map<String, Source> entries = new LinkedHashMap<>();
-        for (Node.Entry entry : mapping.entries().values()) {
-            String key = Python.str(typed(entry.key()));
-            Origin place = top && key.equals("parameters") ? origin : origin.below(key);
+    private static Map<String, WrittenValue> entries(YamlNode.Mapping mapping, ValueOrigin origin, boolean top) {
+        Map<String, WrittenValue> entries = new LinkedHashMap<>();
+        for (YamlNode.Entry entry : mapping.entries().values()) {
+            String key = PythonScalars.str(typed(entry.key()));
+            ValueOrigin place = top && key.equals("parameters") ? origin : origin.below(key);
             entries.put(key, source(entry.value(), place.at(entry.line())));
         }
         return entries;
     }
 
-    private static @Nullable Object typed(Node.Scalar scalar) {
-        return scalar.plain() ? Python.plainScalar(scalar.text()) : scalar.text();
+    private static @Nullable Object typed(YamlNode.Scalar scalar) {
+        return scalar.plain() ? PythonScalars.plainScalar(scalar.text()) : scalar.text();
     }
 }

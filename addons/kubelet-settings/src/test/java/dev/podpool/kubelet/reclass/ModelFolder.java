@@ -19,8 +19,8 @@ public record ModelFolder(Path folder) {
         }
     }
 
-    public Model model() {
-        return new Model(folder, Optional.empty());
+    public ReclassModel model() {
+        return new ReclassModel(folder, Optional.empty());
     }
 
     public ModelNode node(String name) {

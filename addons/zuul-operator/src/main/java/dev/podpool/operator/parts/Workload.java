@@ -1,7 +1,7 @@
 package dev.podpool.operator.parts;
 
-import dev.podpool.operator.plan.Claim;
-import dev.podpool.operator.plan.Names;
+import dev.podpool.operator.plan.ClaimTemplate;
+import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.PartPlan;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerPort;
@@ -54,7 +54,7 @@ final class Workload {
         container.setName(containerName);
         container.setImage(image);
         pod.getContainers().add(container);
-        pod.setImagePullSecrets(FreeForms.pullSecrets(part.spec()));
+        pod.setImagePullSecrets(OpenFields.pullSecrets(part.spec()));
         pod.setAutomountServiceAccountToken(false);
         // Kubernetes would set ZUUL_WEB_PORT and the like, and Zuul reads every ZUUL_ variable into its config.
         pod.setEnableServiceLinks(false);
@@ -142,7 +142,7 @@ final class Workload {
     Workload secret(String volume, String secret, String path) {
         return volume(
                 new VolumeBuilder()
-                        .withName(Names.label(volume))
+                        .withName(ZuulObjects.label(volume))
                         .withNewSecret()
                         .withSecretName(secret)
                         .endSecret()
@@ -168,7 +168,7 @@ final class Workload {
         return mount(volume.getName(), path, readOnly);
     }
 
-    Workload claim(Claim claim, String path) {
+    Workload claim(ClaimTemplate claim, String path) {
         claims.add(claim.toTemplate());
         return mount(claim.name(), path, false);
     }
@@ -252,7 +252,7 @@ final class Workload {
 
     private PodTemplateSpec template() {
         var annotations = new TreeMap<>(Map.of(
-                "podpool.dev/config-digest", Names.digest(readAtStart),
+                "podpool.dev/config-digest", ZuulObjects.digest(readAtStart),
                 "kubectl.kubernetes.io/default-container", container.getName()));
         return new PodTemplateSpec(
                 new ObjectMetaBuilder()

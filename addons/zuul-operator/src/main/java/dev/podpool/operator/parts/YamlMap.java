@@ -1,8 +1,8 @@
 package dev.podpool.operator.parts;
 
-import dev.podpool.config.yaml.Report;
+import dev.podpool.config.yaml.Remarks;
 import dev.podpool.config.yaml.YamlReader;
-import dev.podpool.operator.plan.Invalid;
+import dev.podpool.operator.plan.InvalidSpecException;
 import dev.podpool.operator.plan.SecretData;
 import java.io.StringReader;
 import java.io.StringWriter;
@@ -45,17 +45,17 @@ final class YamlMap {
 
     static YamlMap parse(String file, String text) {
         if (!SecretData.isUtf8(text)) {
-            throw new Invalid(file + " is not UTF-8; save it as that");
+            throw new InvalidSpecException(file + " is not UTF-8; save it as that");
         }
         String masked = text.replace(VARIABLE, MASKED_VARIABLE);
         // This reader has the limits and the messages. The library alone never returns from a map that merges itself.
-        var report = new Report();
+        var report = new Remarks();
         int documents = new YamlReader(report).read(file, masked).size();
         if (!report.errors().isEmpty()) {
-            throw new Invalid(report.errors().get(0).toString());
+            throw new InvalidSpecException(report.errors().get(0).toString());
         }
         if (documents != 1) {
-            throw new Invalid("%s must hold one YAML document, not %s".formatted(file, documents));
+            throw new InvalidSpecException("%s must hold one YAML document, not %s".formatted(file, documents));
         }
         var options = new LoaderOptions();
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
@@ -67,7 +67,7 @@ final class YamlMap {
         if (node instanceof MappingNode map) {
             return new YamlMap(file, map);
         }
-        throw new Invalid("%s: %s must be a map".formatted(file, what));
+        throw new InvalidSpecException("%s: %s must be a map".formatted(file, what));
     }
 
     Optional<String> text(String key) {
@@ -76,7 +76,7 @@ final class YamlMap {
     }
 
     YamlMap map(String key) {
-        return of(file, get(key).orElseThrow(() -> new Invalid("%s: there is no key '%s'".formatted(file, key))), key);
+        return of(file, get(key).orElseThrow(() -> new InvalidSpecException("%s: there is no key '%s'".formatted(file, key))), key);
     }
 
     List<YamlMap> list(String key) {
@@ -86,7 +86,7 @@ final class YamlMap {
                                 .map(item -> of(file, item, "each of " + key))
                                 .toList();
                     }
-                    throw new Invalid("%s: %s must be a list".formatted(file, key));
+                    throw new InvalidSpecException("%s: %s must be a list".formatted(file, key));
                 })
                 .orElse(List.of());
     }

@@ -2,7 +2,7 @@ package dev.podpool.operator.parts;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podpool.operator.plan.Invalid;
+import dev.podpool.operator.plan.InvalidSpecException;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.resource.ZuulSpec;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How clients reach ZooKeeper, be it managed or external. */
-record ZooKeeperAccess(List<Server> servers, String chroot, String secret) {
+record ZooKeeperAccess(List<HostAndPort> servers, String chroot, String secret) {
     static final String CLIENT_SECRET = "zookeeper-client-tls";
     static final int PORT = 2281;
 
@@ -25,7 +25,7 @@ record ZooKeeperAccess(List<Server> servers, String chroot, String secret) {
 
     private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
 
-    record Server(String host, int port) {}
+    record HostAndPort(String host, int port) {}
 
     static boolean isManaged(ZuulSpec spec) {
         return spec.zookeeper().hosts().isBlank();
@@ -33,9 +33,9 @@ record ZooKeeperAccess(List<Server> servers, String chroot, String secret) {
 
     static ZooKeeperAccess of(PartPlan part) {
         if (isManaged(part.spec())) {
-            return new ZooKeeperAccess(List.of(new Server("zookeeper." + part.namespace(), PORT)), "", CLIENT_SECRET);
+            return new ZooKeeperAccess(List.of(new HostAndPort("zookeeper." + part.namespace(), PORT)), "", CLIENT_SECRET);
         }
-        ZuulSpec.ZooKeeper external = part.spec().zookeeper();
+        ZuulSpec.ZooKeeperSpec external = part.spec().zookeeper();
         String secret = external.secretName().isEmpty() ? CLIENT_SECRET : external.secretName();
         part.require("zookeeper.secretName", secret, "ca.crt", "tls.crt", "tls.key");
         String[] hostsAndChroot = external.hosts().strip().split("/", 2);
@@ -48,12 +48,12 @@ record ZooKeeperAccess(List<Server> servers, String chroot, String secret) {
                 secret);
     }
 
-    private static Server server(String text) {
+    private static HostAndPort server(String text) {
         Matcher server = SERVER.matcher(text.strip());
         if (!server.matches()) {
-            throw new Invalid("'%s' in spec.zookeeper.hosts is not HOST:PORT".formatted(text));
+            throw new InvalidSpecException("'%s' in spec.zookeeper.hosts is not HOST:PORT".formatted(text));
         }
-        return new Server(server.group(1), server.group(2) == null ? PORT : Integer.parseInt(server.group(2)));
+        return new HostAndPort(server.group(1), server.group(2) == null ? PORT : Integer.parseInt(server.group(2)));
     }
 
     String connectString() {

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.podpool.operator.plan.Invalid;
-import dev.podpool.operator.plan.Names;
+import dev.podpool.operator.plan.InvalidSpecException;
+import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.Ownership;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.plan.SecretData;
@@ -38,7 +38,7 @@ final class ZuulConf {
 
     private final PartPlan part;
     private final ZooKeeperAccess zookeeper;
-    private final Ini ini = new Ini();
+    private final IniFile ini = new IniFile();
     private final Map<String, String> connectionSecrets = new TreeMap<>();
     private final List<String> keyFileDigests = new ArrayList<>();
 
@@ -67,10 +67,10 @@ final class ZuulConf {
                 .collect(groupingBy(
                         job -> job.context() + "_" + job.access() + "_paths", mapping(ZuulConf::path, joining(":"))))
                 .forEach((key, paths) -> ini.set("executor", key, paths));
-        FreeForms.JSON.valueToTree(spec.merger()).properties().stream()
+        OpenFields.JSON.valueToTree(spec.merger()).properties().stream()
                 .filter(option -> !NOT_FOR_MERGERS.contains(option.getKey()))
                 .forEach(option ->
-                        ini.setIfGiven("merger", option.getKey(), FreeForms.text(option.getValue(), "merger")));
+                        ini.setIfGiven("merger", option.getKey(), OpenFields.text(option.getValue(), "merger")));
         if (spec.connections().isEmpty()) {
             part.block("MissingField", "Add a connection to spec.connections");
         }
@@ -107,20 +107,20 @@ final class ZuulConf {
 
     private void section(String kind, String field, String name, Map<String, JsonNode> options) {
         if (!name.matches("\\w[\\w.@+-]*")) {
-            throw new Invalid("'%s' in spec.%s must be a name of letters, digits, dots, dashes and underscores"
+            throw new InvalidSpecException("'%s' in spec.%s must be a name of letters, digits, dots, dashes and underscores"
                     .formatted(name, field));
         }
         String section = "%s \"%s\"".formatted(kind, name);
         String path = field + "." + name + ".";
         options.forEach((key, value) -> {
             if (!key.equals(SECRET_NAME) && !value.isNull()) {
-                ini.set(section, key, FreeForms.text(value, path + key));
+                ini.set(section, key, OpenFields.text(value, path + key));
             }
         });
         if (!options.containsKey(SECRET_NAME)) {
             return;
         }
-        String secret = FreeForms.text(options.get(SECRET_NAME), path + SECRET_NAME);
+        String secret = OpenFields.text(options.get(SECRET_NAME), path + SECRET_NAME);
         SecretData data = part.require(path + SECRET_NAME, secret);
         boolean connection = kind.equals(CONNECTION);
         if (connection) {
@@ -130,9 +130,9 @@ final class ZuulConf {
             String text = data.text(key).orElse("");
             if (connection && KEY_FILES.contains(key)) {
                 ini.set(section, key, CONNECTIONS_FOLDER + name + "/" + key);
-                keyFileDigests.add(Names.digest(text));
+                keyFileDigests.add(ZuulObjects.digest(text));
             } else if (!SecretData.isUtf8(text)) {
-                throw new Invalid(
+                throw new InvalidSpecException(
                         "%s in secret %s is not UTF-8 text, so it cannot go into zuul.conf".formatted(key, secret));
             } else {
                 // A secret made from a file ends in a line break that is no part of the token.
@@ -162,7 +162,7 @@ final class ZuulConf {
 
     private static String path(ZuulSpec.JobVolume job) {
         if (!job.path().matches("/[^:\\n]*")) {
-            throw new Invalid(
+            throw new InvalidSpecException(
                     "The path '%s' in spec.jobVolumes must start with / and have no colon".formatted(job.path()));
         }
         return job.path();

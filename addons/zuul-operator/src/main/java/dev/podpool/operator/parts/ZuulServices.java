@@ -4,7 +4,7 @@ import static dev.podpool.operator.parts.Workload.ORDERED;
 import static dev.podpool.operator.parts.Workload.PARALLEL;
 import static dev.podpool.operator.parts.Workload.ROLLING;
 
-import dev.podpool.operator.plan.Claim;
+import dev.podpool.operator.plan.ClaimTemplate;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.plan.SecretData;
 import dev.podpool.operator.resource.ZuulSpec;
@@ -51,7 +51,7 @@ final class ZuulServices {
     private ZuulServices(PartPlan part) {
         this.part = part;
         this.spec = part.spec();
-        this.conf = new ZuulConf(part, keystorePassword(part), Database.uri(part));
+        this.conf = new ZuulConf(part, keystorePassword(part), DatabasePart.uri(part));
     }
 
     static void plan(PartPlan part) {
@@ -79,9 +79,9 @@ final class ZuulServices {
         String tenants = spec.scheduler().config().secretName();
         part.require("scheduler.config.secretName", tenants, ZuulConf.TENANT_KEY);
         Workload scheduler = daemon("scheduler", "keystore", "scheduler", "database", "web", "merger", "connection")
-                .env(FreeForms.env(spec))
+                .env(OpenFields.env(spec))
                 .secret("zuul-tenant-config", tenants, ZuulConf.TENANT_FOLDER)
-                .claim(new Claim("zuul-scheduler", spec.scheduler().storageClassName(), "80Gi"), STATE);
+                .claim(new ClaimTemplate("zuul-scheduler", spec.scheduler().storageClassName(), "80Gi"), STATE);
         scheduler
                 .pod
                 .getContainers()
@@ -98,7 +98,7 @@ final class ZuulServices {
     }
 
     private void executor() {
-        ZuulSpec.Executor wanted = spec.executor();
+        ZuulSpec.ExecutorSpec wanted = spec.executor();
         Workload executor = daemon("executor", "keystore", "executor", "merger", "connection")
                 .runAs(ZUUL_USER)
                 .port("logs", 7900)
@@ -115,7 +115,7 @@ final class ZuulServices {
         }
         spec.jobVolumes()
                 .forEach(job -> executor.volume(
-                        FreeForms.volume(job), job.path(), job.access().equals("ro")));
+                        OpenFields.volume(job), job.path(), job.access().equals("ro")));
         part.want(executor.headlessService("zuul-executor"));
         part.want(executor.statefulSet(wanted.count(), PARALLEL));
     }
@@ -130,7 +130,7 @@ final class ZuulServices {
     private void web() {
         Workload web = configured("web", "keystore", "database", "web", "fingergw", "connection", "auth")
                 .port("zuul-web", ZuulConf.WEB_PORT)
-                .env(FreeForms.env(spec))
+                .env(OpenFields.env(spec))
                 .readyWhen(Workload.httpProbe("/", ZuulConf.WEB_PORT));
         var withoutGap = new RollingUpdateDeployment(new IntOrString(1), new IntOrString(0));
         part.want(web.service(NODE_PORT, ZuulConf.WEB_PORT));
@@ -163,7 +163,7 @@ final class ZuulServices {
         if (storageClass.isEmpty()) {
             workload.scratch("zuul-var", STATE);
         } else {
-            workload.claim(new Claim("zuul-var", storageClass, size), STATE);
+            workload.claim(new ClaimTemplate("zuul-var", storageClass, size), STATE);
         }
     }
 }

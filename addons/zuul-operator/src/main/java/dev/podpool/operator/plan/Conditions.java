@@ -20,18 +20,18 @@ public final class Conditions {
 
     private Conditions() {}
 
-    public static ZuulStatus status(Zuul zuul, List<Finding> findings, Instant now) {
+    public static ZuulStatus status(Zuul zuul, List<Obstacle> findings, Instant now) {
         List<Condition> conditions = new ArrayList<>();
         conditions.add(condition(
                 zuul,
                 READY,
                 findings.stream()
-                        .filter(finding -> finding.aspect() != Aspect.STORAGE_CHANGE)
+                        .filter(finding -> finding.aspect() != ConditionType.STORAGE_CHANGE)
                         .toList(),
                 now));
         // Of a spec that was refused, nothing more is known.
-        boolean refused = findings.stream().anyMatch(finding -> finding.aspect() == Aspect.SPEC);
-        for (Aspect aspect : refused ? List.of(Aspect.SPEC) : List.of(Aspect.values())) {
+        boolean refused = findings.stream().anyMatch(finding -> finding.aspect() == ConditionType.SPEC);
+        for (ConditionType aspect : refused ? List.of(ConditionType.SPEC) : List.of(ConditionType.values())) {
             conditions.add(condition(
                     zuul,
                     aspect.condition,
@@ -50,15 +50,15 @@ public final class Conditions {
                 .findAny();
     }
 
-    private static Condition condition(Zuul zuul, String type, List<Finding> findings, Instant now) {
+    private static Condition condition(Zuul zuul, String type, List<Obstacle> findings, Instant now) {
         // What needs a person is not buried under what merely takes time.
-        boolean needsAction = findings.stream().anyMatch(Finding::needsAction);
-        List<Finding> shown = findings.stream()
+        boolean needsAction = findings.stream().anyMatch(Obstacle::needsAction);
+        List<Obstacle> shown = findings.stream()
                 .filter(finding -> finding.needsAction() == needsAction)
-                .sorted(comparing(Finding::aspect))
+                .sorted(comparing(Obstacle::aspect))
                 .toList();
         String status = shown.isEmpty() ? "True" : "False";
-        String message = shown.stream().map(Finding::message).distinct().collect(joining("; "));
+        String message = shown.stream().map(Obstacle::message).distinct().collect(joining("; "));
         String since = find(zuul, type)
                 .filter(before -> status.equals(before.getStatus()))
                 .map(Condition::getLastTransitionTime)

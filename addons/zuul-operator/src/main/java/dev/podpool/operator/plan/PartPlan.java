@@ -12,13 +12,13 @@ import java.util.Optional;
 
 /** What one part of the installation works with: it reads the spec and the cluster here, and says what it wants. */
 public final class PartPlan {
-    final List<Step> steps = new ArrayList<>();
-    final Aspect aspect;
+    final List<PlanStep> steps = new ArrayList<>();
+    final ConditionType aspect;
 
-    private final Draft draft;
+    private final PlanDraft draft;
     private boolean blocked;
 
-    PartPlan(Draft draft, Aspect aspect) {
+    PartPlan(PlanDraft draft, ConditionType aspect) {
         this.draft = draft;
         this.aspect = aspect;
     }
@@ -27,7 +27,7 @@ public final class PartPlan {
         return draft.spec;
     }
 
-    public Observed observed() {
+    public ObservedNamespace observed() {
         return draft.observed;
     }
 
@@ -63,8 +63,8 @@ public final class PartPlan {
     /** Whether an earlier part writes this secret. */
     public Optional<Secret> planned(String name) {
         return draft.steps.stream()
-                .filter(Step.Write.class::isInstance)
-                .map(Step::object)
+                .filter(PlanStep.Write.class::isInstance)
+                .map(PlanStep::object)
                 .filter(object -> object instanceof Secret
                         && object.getMetadata().getName().equals(name))
                 .map(Secret.class::cast)
@@ -107,12 +107,12 @@ public final class PartPlan {
         Optional<? extends HasMetadata> existing =
                 observed().get(object.getClass(), object.getMetadata().getName());
         if (existing.isPresent() && !Ownership.mayAdopt(existing.get(), object)) {
-            block("NameTaken", Names.of(object) + " exists and is no part of this Zuul");
+            block("NameTaken", ZuulObjects.of(object) + " exists and is no part of this Zuul");
             return;
         }
         Ownership.takeOver(object, existing);
-        if (!(object instanceof StatefulSet set) || Storage.admit(this, set)) {
-            steps.add(new Step.Write(aspect, object, existing));
+        if (!(object instanceof StatefulSet set) || ClaimUpdates.admit(this, set)) {
+            steps.add(new PlanStep.Write(aspect, object, existing));
         }
     }
 
@@ -122,7 +122,7 @@ public final class PartPlan {
 
     void remove(HasMetadata object, DeletionPropagation propagation, String why) {
         if (!object.isMarkedForDeletion()) {
-            steps.add(new Step.Delete(aspect, object, propagation, why));
+            steps.add(new PlanStep.Delete(aspect, object, propagation, why));
         }
     }
 
@@ -133,17 +133,17 @@ public final class PartPlan {
         }
     }
 
-    public void report(Finding finding) {
+    public void report(Obstacle finding) {
         draft.findings.add(finding);
     }
 
     public void waitFor(String message) {
-        report(Finding.progressing(aspect, message));
+        report(Obstacle.progressing(aspect, message));
     }
 
     public void block(String reason, String message) {
         blocked = true;
-        report(new Finding(aspect, reason, message));
+        report(new Obstacle(aspect, reason, message));
     }
 
     public boolean isBlocked() {

@@ -57,7 +57,7 @@ public final class SecretData {
     }
 
     public String digest() {
-        return Names.digest(encoded);
+        return ZuulObjects.digest(encoded);
     }
 
     public Secret toSecret(String name) {

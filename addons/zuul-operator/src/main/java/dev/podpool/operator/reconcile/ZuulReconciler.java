@@ -5,14 +5,14 @@ import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.operator.parts.Images;
-import dev.podpool.operator.parts.Planner;
-import dev.podpool.operator.plan.Aspect;
-import dev.podpool.operator.plan.Finding;
-import dev.podpool.operator.plan.Names;
-import dev.podpool.operator.plan.Plan;
-import dev.podpool.operator.plan.Rollout;
-import dev.podpool.operator.plan.Step;
+import dev.podpool.operator.parts.OperatorImages;
+import dev.podpool.operator.parts.ZuulPlanner;
+import dev.podpool.operator.plan.ConditionType;
+import dev.podpool.operator.plan.Obstacle;
+import dev.podpool.operator.plan.ZuulObjects;
+import dev.podpool.operator.plan.ZuulPlan;
+import dev.podpool.operator.plan.WorkloadProgress;
+import dev.podpool.operator.plan.PlanStep;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -44,18 +44,18 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
     /** Certificates fall due with no event. */
     private static final Duration AT_THE_LATEST = Duration.ofHours(1);
 
-    private final Images images;
-    private final Reporter reporter;
-    private @Nullable Writer writer;
+    private final OperatorImages images;
+    private final StatusReporter reporter;
+    private @Nullable StepRunner writer;
 
-    public ZuulReconciler(KubernetesClient client, Images images, MeterRegistry metrics) {
+    public ZuulReconciler(KubernetesClient client, OperatorImages images, MeterRegistry metrics) {
         this.images = images;
-        this.reporter = new Reporter(client, metrics);
+        this.reporter = new StatusReporter(client, metrics);
     }
 
     @Override
     public List<EventSource<?, Zuul>> prepareEventSources(EventSourceContext<Zuul> context) {
-        writer = new Writer(context, reporter);
+        writer = new StepRunner(context, reporter);
         return writer.watches().eventSources();
     }
 
@@ -63,10 +63,10 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
     public UpdateControl<Zuul> reconcile(Zuul zuul, Context<Zuul> context) {
         Timer.Sample stopwatch = Timer.start();
         try {
-            Watches watches = requireNonNull(writer).watches();
+            OperatorInformers watches = requireNonNull(writer).watches();
             watches.followAddons(context.eventSourceRetriever());
-            Plan plan = Planner.plan(zuul, watches.observe(zuul.getMetadata().getNamespace()), images, Instant.now());
-            List<Finding> findings = carryOut(zuul, plan);
+            ZuulPlan plan = ZuulPlanner.plan(zuul, watches.observe(zuul.getMetadata().getNamespace()), images, Instant.now());
+            List<Obstacle> findings = carryOut(zuul, plan);
             reporter.status(zuul, findings, context);
             return againAfter(
                     findings.stream().anyMatch(ZuulReconciler::mayPassUnseen) ? AFTER_PROBLEM : AT_THE_LATEST);
@@ -81,32 +81,32 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
     }
 
     /** Returns the plan's findings, with what the API server refused and what has not rolled out. */
-    private List<Finding> carryOut(Zuul zuul, Plan plan) {
-        List<Finding> findings = new ArrayList<>(plan.findings());
-        for (Iterator<Step> steps = plan.steps().iterator(); steps.hasNext(); ) {
-            Step step = steps.next();
+    private List<Obstacle> carryOut(Zuul zuul, ZuulPlan plan) {
+        List<Obstacle> findings = new ArrayList<>(plan.findings());
+        for (Iterator<PlanStep> steps = plan.steps().iterator(); steps.hasNext(); ) {
+            PlanStep step = steps.next();
             try {
-                take(zuul, step).ifPresent(lack -> findings.add(Finding.progressing(step.aspect(), lack)));
+                take(zuul, step).ifPresent(lack -> findings.add(Obstacle.progressing(step.aspect(), lack)));
             } catch (KubernetesClientException e) {
                 if (isOvertaken(e) || e.getStatus() == null) {
                     throw e;
                 }
-                String refusal = Names.of(step.object()) + " was refused: " + Clusters.reason(e);
-                findings.add(new Finding(step.aspect(), REFUSED, refusal));
+                String refusal = ZuulObjects.of(step.object()) + " was refused: " + Clusters.reason(e);
+                findings.add(new Obstacle(step.aspect(), REFUSED, refusal));
                 if (step.object() instanceof Secret) {
                     // Later steps would use a password or certificate that is kept nowhere.
-                    steps.forEachRemaining(skipped -> findings.add(new Finding(skipped.aspect(), REFUSED, refusal)));
+                    steps.forEachRemaining(skipped -> findings.add(new Obstacle(skipped.aspect(), REFUSED, refusal)));
                 }
             }
         }
         return findings;
     }
 
-    private Optional<String> take(Zuul zuul, Step step) {
-        if (step instanceof Step.Write write) {
-            return Rollout.pending(requireNonNull(writer).write(zuul, write));
+    private Optional<String> take(Zuul zuul, PlanStep step) {
+        if (step instanceof PlanStep.Write write) {
+            return WorkloadProgress.pending(requireNonNull(writer).write(zuul, write));
         }
-        requireNonNull(writer).delete(zuul, (Step.Delete) step);
+        requireNonNull(writer).delete(zuul, (PlanStep.Delete) step);
         return Optional.empty();
     }
 
@@ -117,8 +117,8 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
                 || Clusters.reason(e).contains("because it is being terminated");
     }
 
-    private static boolean mayPassUnseen(Finding finding) {
-        return finding.reason().equals(REFUSED) || finding.reason().equals(Planner.NAMESPACE_TAKEN);
+    private static boolean mayPassUnseen(Obstacle finding) {
+        return finding.reason().equals(REFUSED) || finding.reason().equals(ZuulPlanner.NAMESPACE_TAKEN);
     }
 
     private static UpdateControl<Zuul> againAfter(Duration delay) {
@@ -129,7 +129,7 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
     @Override
     public ErrorStatusUpdateControl<Zuul> updateErrorStatus(Zuul zuul, Context<Zuul> context, Exception e) {
         if (!(e instanceof KubernetesClientException)) {
-            reporter.status(zuul, List.of(new Finding(Aspect.SPEC, "OperatorError", e.toString())), context);
+            reporter.status(zuul, List.of(new Obstacle(ConditionType.SPEC, "OperatorError", e.toString())), context);
         }
         return ErrorStatusUpdateControl.noStatusUpdate();
     }

@@ -28,16 +28,16 @@ public record ZuulSpec(
         @JsonPropertyDescription("Variables for scheduler, web and launchers: a map, or a list as in a container.")
         JsonNode env,
 
-        Database database,
-        ZooKeeper zookeeper,
-        Scheduler scheduler,
-        Launcher launcher,
-        Executor executor,
-        Merger merger,
-        Web web,
-        Fingergw fingergw,
-        Preview preview,
-        Registry registry,
+        DatabaseSpec database,
+        ZooKeeperSpec zookeeper,
+        SchedulerSpec scheduler,
+        LauncherSpec launcher,
+        ExecutorSpec executor,
+        MergerSpec merger,
+        WebSpec web,
+        FingergwSpec fingergw,
+        PreviewSpec preview,
+        RegistrySpec registry,
 
         @JsonPropertyDescription("A section of zuul.conf each. The keys of the secret in secretName are added.")
         Map<String, Map<String, JsonNode>> connections,
@@ -63,7 +63,7 @@ public record ZuulSpec(
 
     public record SecretRef(String secretName) {}
 
-    public record Database(
+    public record DatabaseSpec(
             @JsonPropertyDescription("A secret with the key dburi, for an external database.")
             String secretName,
 
@@ -72,7 +72,7 @@ public record ZuulSpec(
 
             @JsonPropertyDescription(CLASS) String storageClassName) {}
 
-    public record ZooKeeper(
+    public record ZooKeeperSpec(
             @JsonPropertyDescription("An external ensemble: HOST:PORT[,HOST:PORT...][/CHROOT].")
             String hosts,
 
@@ -81,14 +81,14 @@ public record ZuulSpec(
 
             @JsonPropertyDescription(CLASS) String storageClassName) {}
 
-    public record Scheduler(
+    public record SchedulerSpec(
             @JsonPropertyDescription("The tenant config, under the key main.yaml.")
             SecretRef config,
 
             @Default("1") @Min(1) @Max(MAX_COUNT) int count,
             @JsonPropertyDescription(CLASS) String storageClassName) {}
 
-    public record Launcher(
+    public record LauncherSpec(
             @JsonPropertyDescription("Providers and labels, under the key nodepool.yaml.")
             SecretRef config,
 
@@ -97,7 +97,7 @@ public record ZuulSpec(
 
             @Default("50Gi") @Pattern(SIZE) String storageSize) {}
 
-    public record Executor(
+    public record ExecutorSpec(
             @Default("1") @Min(1) @Max(MAX_COUNT) int count,
 
             @JsonPropertyDescription("The key for logging in to nodes, under the key sshkey.")
@@ -111,7 +111,7 @@ public record ZuulSpec(
             @JsonPropertyDescription(CACHE_CLASS) String storageClassName,
             @Default("50Gi") @Pattern(SIZE) String storageSize) {}
 
-    public record Merger(
+    public record MergerSpec(
             @Default("0") @Min(0) @Max(MAX_COUNT) int count,
             @JsonPropertyDescription(CACHE_CLASS) String storageClassName,
             @Default("50Gi") @Pattern(SIZE) String storageSize,
@@ -132,7 +132,7 @@ public record ZuulSpec(
             @JsonProperty("prometheus_addr") String prometheusAddr,
             @JsonProperty("prometheus_port") @Nullable Long prometheusPort) {}
 
-    public record Web(
+    public record WebSpec(
             @Default("1") @Min(0) @Max(MAX_COUNT) int count,
 
             @JsonPropertyDescription("The URL at which users reach Zuul.")
@@ -140,13 +140,13 @@ public record ZuulSpec(
 
             @JsonProperty("status_url") String statusUrl) {}
 
-    public record Fingergw(
+    public record FingergwSpec(
             @Default("1") @Min(0) @Max(MAX_COUNT) int count) {}
 
-    public record Preview(
+    public record PreviewSpec(
             @Default("0") @Min(0) @Max(MAX_COUNT) int count) {}
 
-    public record Registry(
+    public record RegistrySpec(
             @Default("0") @Min(0) @Max(MAX_COUNT) int count,
             @Default("80G") @Pattern(SIZE) String volumeSize,
             @JsonPropertyDescription(CLASS) String storageClassName,

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.podpool.operator.resource.Addons.Certificate;
-import dev.podpool.operator.resource.Addons.Issuer;
-import dev.podpool.operator.resource.Addons.PerconaXtraDBCluster;
+import dev.podpool.operator.resource.OtherOperators.Certificate;
+import dev.podpool.operator.resource.OtherOperators.Issuer;
+import dev.podpool.operator.resource.OtherOperators.PerconaXtraDBCluster;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;

@@ -132,7 +132,7 @@ class LaunchersTest {
 
     @Test
     void withoutAnImagePodProvidersAreRefused() {
-        scene.images = new Images(Optional.empty(), "zookeeper:1", "mariadb:1");
+        scene.images = new OperatorImages(Optional.empty(), "zookeeper:1", "mariadb:1");
 
         assertThat(scene.reconcile().problems()).singleElement().asString().contains("PODPOOL_OPERATOR_PODPOOL_IMAGE");
     }

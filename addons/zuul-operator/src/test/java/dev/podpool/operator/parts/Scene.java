@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.podpool.operator.plan.Finding;
-import dev.podpool.operator.plan.Observed;
-import dev.podpool.operator.plan.Plan;
+import dev.podpool.operator.plan.Obstacle;
+import dev.podpool.operator.plan.ObservedNamespace;
+import dev.podpool.operator.plan.ZuulPlan;
 import dev.podpool.operator.plan.SecretData;
-import dev.podpool.operator.plan.Step;
+import dev.podpool.operator.plan.PlanStep;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A namespace in memory, with a Zuul that has all it needs. Each {@link #reconcile} carries out one plan. */
-final class Scene implements Observed {
+final class Scene implements ObservedNamespace {
     static final KubernetesSerialization YAML = new KubernetesSerialization();
     static final String PROVIDERS = """
             labels: [{name: small, min-ready: 2}]
@@ -42,11 +42,11 @@ final class Scene implements Observed {
 
     final Zuul zuul = new Zuul();
     final Map<Class<?>, JsonNode> addons = new HashMap<>();
-    Images images = new Images(Optional.of("podpool:1"), "zookeeper:1", "mariadb:1");
+    OperatorImages images = new OperatorImages(Optional.of("podpool:1"), "zookeeper:1", "mariadb:1");
     Instant now = Instant.parse("2027-01-01T00:00:00Z");
 
     private final Map<List<?>, HasMetadata> objects = new LinkedHashMap<>();
-    private Plan plan;
+    private ZuulPlan plan;
 
     Scene() {
         zuul.setMetadata(new ObjectMetaBuilder()
@@ -71,7 +71,7 @@ final class Scene implements Observed {
     /** Merges this into the spec. */
     Scene spec(String yaml) {
         try {
-            zuul.setSpec(FreeForms.JSON.updateValue(zuul.getSpec(), YAML.unmarshal("---\n" + yaml, JsonNode.class)));
+            zuul.setSpec(OpenFields.JSON.updateValue(zuul.getSpec(), YAML.unmarshal("---\n" + yaml, JsonNode.class)));
             return this;
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(e);
@@ -97,9 +97,9 @@ final class Scene implements Observed {
     }
 
     Scene reconcile() {
-        plan = Planner.plan(zuul, this, images, now);
-        for (Step step : plan.steps()) {
-            if (step instanceof Step.Write) {
+        plan = ZuulPlanner.plan(zuul, this, images, now);
+        for (PlanStep step : plan.steps()) {
+            if (step instanceof PlanStep.Write) {
                 put(step.object());
             } else {
                 delete(step.object().getClass(), step.object().getMetadata().getName());
@@ -108,14 +108,14 @@ final class Scene implements Observed {
         return this;
     }
 
-    List<Step> steps() {
+    List<PlanStep> steps() {
         return plan.steps();
     }
 
     /** What the last plan found that needs a person, as "Reason: message". */
     List<String> problems() {
         return plan.findings().stream()
-                .filter(Finding::needsAction)
+                .filter(Obstacle::needsAction)
                 .map(finding -> finding.reason() + ": " + finding.message())
                 .toList();
     }

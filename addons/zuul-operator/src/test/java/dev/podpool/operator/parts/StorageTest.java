@@ -4,7 +4,7 @@ import static io.fabric8.kubernetes.api.model.DeletionPropagation.BACKGROUND;
 import static io.fabric8.kubernetes.api.model.DeletionPropagation.ORPHAN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podpool.operator.plan.Step;
+import dev.podpool.operator.plan.PlanStep;
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
@@ -107,8 +107,8 @@ class StorageTest {
 
     private List<DeletionPropagation> deletions() {
         return scene.steps().stream()
-                .filter(Step.Delete.class::isInstance)
-                .map(step -> ((Step.Delete) step).propagation())
+                .filter(PlanStep.Delete.class::isInstance)
+                .map(step -> ((PlanStep.Delete) step).propagation())
                 .toList();
     }
 

@@ -3,7 +3,7 @@ package dev.podpool.operator.parts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.podpool.operator.plan.Step;
+import dev.podpool.operator.plan.PlanStep;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
@@ -24,9 +24,9 @@ class ZuulServicesTest {
     void aSecondPlanWantsExactlyWhatTheFirstMade() {
         scene.spec("registry: {count: 2, config: {secretName: registry}}")
                 .secret("registry", "registry.yaml", "registry: {}");
-        var first = scene.reconcile().steps().stream().map(Step::object).toList();
+        var first = scene.reconcile().steps().stream().map(PlanStep::object).toList();
 
-        assertThat(scene.reconcile().steps().stream().map(Step::object).toList())
+        assertThat(scene.reconcile().steps().stream().map(PlanStep::object).toList())
                 .isEqualTo(first);
         assertThat(scene.problems()).isEmpty();
     }

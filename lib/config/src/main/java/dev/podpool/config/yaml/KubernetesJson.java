@@ -38,11 +38,11 @@ public final class KubernetesJson {
 
     private KubernetesJson() {}
 
-    public static JsonNode of(Value value) {
+    public static JsonNode of(YamlValue value) {
         return convert(value, false);
     }
 
-    private static JsonNode convert(Value value, boolean onlyText) {
+    private static JsonNode convert(YamlValue value, boolean onlyText) {
         if (!value.present()) {
             return JSON.nullNode();
         }
@@ -51,7 +51,7 @@ public final class KubernetesJson {
             value.map().forEach((key, field) -> object.set(key, convert(field, onlyText || TEXT_FIELDS.contains(key))));
             return object;
         }
-        if (value.node() instanceof Node.Scalar scalar) {
+        if (value.node() instanceof YamlNode.Scalar scalar) {
             return scalar.plain() && !onlyText ? typed(value.spelling()) : JSON.textNode(value.spelling());
         }
         ArrayNode array = JSON.arrayNode();

@@ -3,9 +3,9 @@ package dev.podpool.config.yaml;
 import java.util.Comparator;
 
 /** An error or a note about one place. It prints as compilers do, so that editors can jump there. */
-public record Remark(Place place, String message) {
+public record Remark(SourceLine place, String message) {
     static final Comparator<Remark> BY_PLACE = Comparator.comparing(
-            Remark::place, Comparator.comparing(Place::file).thenComparingInt(Place::line));
+            Remark::place, Comparator.comparing(SourceLine::file).thenComparingInt(SourceLine::line));
 
     @Override
     public String toString() {

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Rules for {@link Value#as}: each gives the meaning of some text, or throws what the text must be. */
+/** Rules for {@link YamlValue#as}: each gives the meaning of some text, or throws what the text must be. */
 public final class Scalars {
     private static final Set<String> TRUE = Set.of("true", "yes", "on");
     private static final Set<String> FALSE = Set.of("false", "no", "off");

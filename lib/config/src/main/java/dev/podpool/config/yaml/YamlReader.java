@@ -1,6 +1,6 @@
 package dev.podpool.config.yaml;
 
-import static dev.podpool.config.yaml.Report.quote;
+import static dev.podpool.config.yaml.Remarks.quote;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -43,36 +43,36 @@ public final class YamlReader {
 
     private static final Set<Tag> TEXT_TAGS = Set.of(Tag.STR, Tag.TIMESTAMP, Tag.BINARY);
 
-    private final Report report;
+    private final Remarks report;
     private final boolean lastKeyWins;
     private int documentsRead;
     private long values;
     private long characters;
 
-    private record Anchor(Node node, long values, long characters, int height) {}
+    private record Anchor(YamlNode node, long values, long characters, int height) {}
 
-    private static final class Refusal extends RuntimeException {
+    private static final class NotReadable extends RuntimeException {
         private static final long serialVersionUID = 1;
         private final int line;
 
-        Refusal(int line, String message) {
+        NotReadable(int line, String message) {
             super(message);
             this.line = line;
         }
     }
 
     /** A key that a map has twice is an error. */
-    public YamlReader(Report report) {
+    public YamlReader(Remarks report) {
         this(report, false);
     }
 
-    private YamlReader(Report report, boolean lastKeyWins) {
+    private YamlReader(Remarks report, boolean lastKeyWins) {
         this.report = report;
         this.lastKeyWins = lastKeyWins;
     }
 
     /** For files that another program reads too, and in which it lets the last of two equal keys count. */
-    public static YamlReader lenient(Report report) {
+    public static YamlReader lenient(Remarks report) {
         return new YamlReader(report, true);
     }
 
@@ -86,27 +86,27 @@ public final class YamlReader {
     }
 
     /** One value for each document in the text, or none if the report says why it is not YAML. */
-    public List<Value> read(String file, String text) {
+    public List<YamlValue> read(String file, String text) {
         try {
             checkLines(text);
             return new Builder(file, text).documents();
-        } catch (Refusal e) {
-            report.error(new Place(file, e.line), String.valueOf(e.getMessage()));
+        } catch (NotReadable e) {
+            report.error(new SourceLine(file, e.line), String.valueOf(e.getMessage()));
         } catch (MarkedYAMLException e) {
             String context = e.getContext() == null || e.getContextMark() == null
                     ? ""
                     : " (%s from line %d)".formatted(e.getContext(), line(e.getContextMark()));
             int line = line(e.getProblemMark());
-            report.error(new Place(file, line), "not valid YAML: " + e.getProblem() + context + pasted(text, line));
+            report.error(new SourceLine(file, line), "not valid YAML: " + e.getProblem() + context + pasted(text, line));
         } catch (ReaderException e) {
             long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1)
                     .lines()
                     .count();
             report.error(
-                    new Place(file, (int) line),
+                    new SourceLine(file, (int) line),
                     "YAML does not allow the character U+%04X".formatted(e.getCodePoint()));
         } catch (YAMLException e) {
-            report.error(new Place(file, 0), "not valid YAML: " + e.getMessage());
+            report.error(new SourceLine(file, 0), "not valid YAML: " + e.getMessage());
         }
         return List.of();
     }
@@ -115,7 +115,7 @@ public final class YamlReader {
         var lines = text.lines().iterator();
         for (int line = 1; lines.hasNext(); line++) {
             if (lines.next().length() > MAX_LINE) {
-                throw new Refusal(line, "the line is longer than the limit of " + MAX_LINE + " characters");
+                throw new NotReadable(line, "the line is longer than the limit of " + MAX_LINE + " characters");
             }
         }
     }
@@ -134,7 +134,7 @@ public final class YamlReader {
         values += moreValues;
         characters += moreCharacters;
         if (values > MAX_VALUES || characters > MAX_CHARACTERS) {
-            throw new Refusal(
+            throw new NotReadable(
                     line,
                     "with its aliases expanded, it is over the limit of %d values or %d MiB"
                             .formatted(MAX_VALUES, MAX_CHARACTERS >> 20));
@@ -155,21 +155,21 @@ public final class YamlReader {
             events = new ParserImpl(new StreamReader(text), options);
         }
 
-        List<Value> documents() {
-            List<Value> documents = new ArrayList<>();
+        List<YamlValue> documents() {
+            List<YamlValue> documents = new ArrayList<>();
             while (!events.checkEvent(Event.ID.StreamEnd)) {
                 if (events.getEvent().is(Event.ID.DocumentStart)) {
-                    Node root = node(1);
+                    YamlNode root = node(1);
                     if (++documentsRead > MAX_DOCUMENTS) {
-                        throw new Refusal(root.line(), "more than the limit of " + MAX_DOCUMENTS + " YAML documents");
+                        throw new NotReadable(root.line(), "more than the limit of " + MAX_DOCUMENTS + " YAML documents");
                     }
-                    documents.add(new Value("the file", root, new Place(file, root.line()), report));
+                    documents.add(new YamlValue("the file", root, new SourceLine(file, root.line()), report));
                 }
             }
             return documents;
         }
 
-        private Node node(int depth) {
+        private YamlNode node(int depth) {
             var event = (NodeEvent) events.getEvent();
             int line = line(event.getStartMark());
             if (event instanceof AliasEvent) {
@@ -180,7 +180,7 @@ public final class YamlReader {
             int deepestBefore = deepest;
             deepest = 0;
             reach(line, depth);
-            Node node = content(event, line, depth);
+            YamlNode node = content(event, line, depth);
             if (event.getAnchor() != null) {
                 anchorsDefined++;
                 anchors.put(
@@ -191,10 +191,10 @@ public final class YamlReader {
             return node;
         }
 
-        private Node alias(String name, int line, int depth) {
+        private YamlNode alias(String name, int line, int depth) {
             Anchor anchor = anchors.get(name);
             if (anchor == null) {
-                throw new Refusal(line, "no anchor " + quote(name) + " is complete before this alias, in this file");
+                throw new NotReadable(line, "no anchor " + quote(name) + " is complete before this alias, in this file");
             }
             charge(line, anchor.values(), anchor.characters());
             reach(line, depth + anchor.height());
@@ -203,68 +203,68 @@ public final class YamlReader {
 
         private void reach(int line, int depth) {
             if (depth > MAX_DEPTH) {
-                throw new Refusal(line, "nested deeper than the limit of " + MAX_DEPTH + " levels");
+                throw new NotReadable(line, "nested deeper than the limit of " + MAX_DEPTH + " levels");
             }
             deepest = Math.max(deepest, depth);
         }
 
-        private Node content(NodeEvent event, int line, int depth) {
+        private YamlNode content(NodeEvent event, int line, int depth) {
             String tag = event instanceof ScalarEvent s ? s.getTag() : ((CollectionStartEvent) event).getTag();
             if (tag != null && !Tag.standardTags.contains(new Tag(tag))) {
-                throw new Refusal(line, "the tag " + quote(tag) + " has no meaning here; put text in quotes");
+                throw new NotReadable(line, "the tag " + quote(tag) + " has no meaning here; put text in quotes");
             }
             if (event instanceof ScalarEvent scalar) {
                 charge(line, 1, scalar.getValue().length());
                 boolean plain = tag == null ? scalar.isPlain() : !TEXT_TAGS.contains(new Tag(tag));
                 boolean wholeFloat =
                         Tag.FLOAT.getValue().equals(tag) && scalar.getValue().matches("[-+]?\\d+");
-                return new Node.Scalar(line, scalar.getValue() + (wholeFloat ? ".0" : ""), plain);
+                return new YamlNode.Scalar(line, scalar.getValue() + (wholeFloat ? ".0" : ""), plain);
             }
             charge(line, 1, 0);
             return event instanceof SequenceStartEvent ? sequence(line, depth) : mapping(line, depth);
         }
 
-        private Node sequence(int line, int depth) {
-            List<Node> items = new ArrayList<>();
+        private YamlNode sequence(int line, int depth) {
+            List<YamlNode> items = new ArrayList<>();
             while (!events.checkEvent(Event.ID.SequenceEnd)) {
                 items.add(node(depth + 1));
             }
             events.getEvent();
-            return new Node.Sequence(line, items);
+            return new YamlNode.Sequence(line, items);
         }
 
-        private Node mapping(int line, int depth) {
-            Map<String, Node.Entry> entries = new LinkedHashMap<>();
-            Map<String, Node.Entry> merged = new LinkedHashMap<>();
+        private YamlNode mapping(int line, int depth) {
+            Map<String, YamlNode.Entry> entries = new LinkedHashMap<>();
+            Map<String, YamlNode.Entry> merged = new LinkedHashMap<>();
             while (!events.checkEvent(Event.ID.MappingEnd)) {
-                if (!(node(depth + 1) instanceof Node.Scalar key)) {
-                    throw new Refusal(line, "a key must be text; if this is a {{ template }}, render it first");
+                if (!(node(depth + 1) instanceof YamlNode.Scalar key)) {
+                    throw new NotReadable(line, "a key must be text; if this is a {{ template }}, render it first");
                 }
                 int anchorsBefore = anchorsDefined;
-                Node value = node(depth + 1);
+                YamlNode value = node(depth + 1);
                 if (key.plain() && key.text().equals("<<")) {
                     merge(value, line, merged);
                     continue;
                 }
-                var first = entries.put(key.text(), new Node.Entry(key, value, anchorsDefined > anchorsBefore));
+                var first = entries.put(key.text(), new YamlNode.Entry(key, value, anchorsDefined > anchorsBefore));
                 if (first != null && !lastKeyWins) {
                     report.error(
-                            new Place(file, key.line()),
+                            new SourceLine(file, key.line()),
                             "duplicate key %s on lines %d and %d"
                                     .formatted(quote(key.text()), first.line(), key.line()));
                 }
             }
             events.getEvent();
             merged.putAll(entries);
-            return new Node.Mapping(line, merged);
+            return new YamlNode.Mapping(line, merged);
         }
 
         /** As in PyYAML, a later merge key beats an earlier one, and the first of a list beats the rest. */
-        private static void merge(Node value, int line, Map<String, Node.Entry> into) {
-            List<Node> sources = value instanceof Node.Sequence list ? list.items() : List.of(value);
+        private static void merge(YamlNode value, int line, Map<String, YamlNode.Entry> into) {
+            List<YamlNode> sources = value instanceof YamlNode.Sequence list ? list.items() : List.of(value);
             for (int i = sources.size() - 1; i >= 0; i--) {
-                if (!(sources.get(i) instanceof Node.Mapping mapping)) {
-                    throw new Refusal(
+                if (!(sources.get(i) instanceof YamlNode.Mapping mapping)) {
+                    throw new NotReadable(
                             line,
                             "<< merges only mappings, and line "
                                     + sources.get(i).line() + " has none");

@@ -11,7 +11,7 @@ import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.reconciler.doctor.Doctor;
-import dev.podpool.reconciler.doctor.Examiner;
+import dev.podpool.reconciler.doctor.ConfigExaminer;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
 import dev.podpool.runtime.Settings;
 import dev.podpool.testbed.Cli;
@@ -177,7 +177,7 @@ class NodeSelectorsIT {
     @Test
     void theReconcilerFindsTheConflictWhenTheConfigArrives() throws IOException {
         var metrics = new SimpleMeterRegistry();
-        try (var examiner = new Examiner(Doctor.forReconciler(clusters(cluster.kubeconfig())), metrics)) {
+        try (var examiner = new ConfigExaminer(Doctor.forReconciler(clusters(cluster.kubeconfig())), metrics)) {
             examiner.onConfig(inForce(Files.readString(config)));
 
             eventually()

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.podpool.cli.Json;
-import dev.podpool.kubelet.reclass.Model;
+import dev.podpool.kubelet.reclass.ReclassModel;
 import dev.podpool.kubelet.reclass.ModelException;
 import dev.podpool.testbed.Programs;
 import java.io.IOException;
@@ -46,7 +46,7 @@ class SameAsReclassIT {
 
     private static JsonNode resolve(Path model) {
         try {
-            Object parameters = new Model(model, Optional.empty())
+            Object parameters = new ReclassModel(model, Optional.empty())
                     .node("n", Map.of())
                     .parameters()
                     .get("");

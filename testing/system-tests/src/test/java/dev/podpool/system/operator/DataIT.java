@@ -4,8 +4,8 @@ import static dev.podpool.testbed.OperatedCluster.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podpool.operator.resource.Addons.Certificate;
-import dev.podpool.operator.resource.Addons.PerconaXtraDBCluster;
+import dev.podpool.operator.resource.OtherOperators.Certificate;
+import dev.podpool.operator.resource.OtherOperators.PerconaXtraDBCluster;
 import dev.podpool.operator.resource.Zuul;
 import dev.podpool.testbed.OperatedCluster.Tenancy;
 import io.fabric8.kubernetes.api.model.HasMetadata;

@@ -1,0 +1,90 @@
+package dev.podpool.config;
+
+import static dev.podpool.config.yaml.Remarks.quote;
+
+import dev.podpool.client.Configs;
+import dev.podpool.config.LoadedConfig.Webapp;
+import dev.podpool.config.yaml.Scalars;
+import dev.podpool.config.yaml.YamlSection;
+import dev.podpool.events.Config;
+import dev.podpool.events.Label;
+import dev.podpool.events.Tenant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The top-level keys. A new one is a line in {@link #read}. */
+final class TopLevelReader {
+    private TopLevelReader() {}
+
+    /** Fills in the config, and returns the settings that stay in this process. */
+    static Webapp read(Fragments top, Fragments secure, Config config) {
+        var namespaces = new NamespaceReader(top);
+        config.setProviders(ProviderReader.read(top, namespaces));
+        config.setNamespaceNodeSelectors(namespaces.selectors());
+        config.setLabels(labels(top, Configs.labels(config)));
+        config.setTenants(tenants(top));
+        config.setMaxHoldAgeSeconds(top.single("max-hold-age")
+                .flatMap(age -> age.as(TopLevelReader::zeroIfNegative))
+                .orElse(0));
+        config.setZookeeper(ZooKeeperSettings.read(top, secure).orElse(null));
+        Webapp webapp = top.single("webapp")
+                .map(value -> webapp(value.section("webapp"), config))
+                .orElse(new Webapp(Optional.empty(), Optional.empty()));
+        top.finish();
+        secure.finish();
+        return webapp;
+    }
+
+    /** Leaves out the labels of other drivers. Fragments may repeat a label, as long as they agree. */
+    private static List<Label> labels(Fragments top, Set<String> offered) {
+        Map<String, Label> labels = new LinkedHashMap<>();
+        var names = new UniqueNames("label");
+        for (YamlSection section : top.all("labels", "a top-level label")) {
+            var label = new Label(
+                    section.require("name").as(NameRules::name).orElse(""),
+                    section.get("min-ready").as(TopLevelReader::zeroIfNegative).orElse(0),
+                    section.get("max-ready-age").as(TopLevelReader::zeroIfNegative).orElse(0));
+            if (!label.equals(labels.put(label.getName(), label))) {
+                names.claim(label.getName(), section);
+            }
+            if (label.getMinReady() > 0 && !offered.contains(label.getName())) {
+                section.note("skipped the min-ready of " + quote(label.getName()) + ": no pod provider offers it");
+            }
+            section.finish();
+        }
+        labels.keySet().retainAll(offered);
+        return new ArrayList<>(labels.values());
+    }
+
+    private static List<Tenant> tenants(Fragments top) {
+        List<Tenant> tenants = new ArrayList<>();
+        var names = new UniqueNames("tenant");
+        for (YamlSection section : top.all("tenant-resource-limits", "a tenant")) {
+            String name = section.require("tenant-name").as(NameRules::name).orElse("");
+            names.claim(name, section);
+            double weight = section.get("weight").as(Scalars::positive).orElse(1.0);
+            tenants.add(new Tenant(name, weight, LimitKeys.ofTenant(section)));
+            section.finish();
+        }
+        return tenants;
+    }
+
+    private static Webapp webapp(YamlSection section, Config config) {
+        var webapp = new Webapp(
+                section.get("port").as(Scalars.integer(0, 65_535)),
+                section.get("listen_address").text());
+        config.setPublicListings(
+                section.get("public-listings").as(Scalars::bool).orElse(false));
+        section.finish();
+        return webapp;
+    }
+
+    /** Nodepool takes any negative number for "off". */
+    private static int zeroIfNegative(String text) {
+        return Math.max(0, Scalars.anyInteger(text));
+    }
+}
