@@ -16,6 +16,7 @@
 
   <modules>
     <module>schemas</module>
+    <module>lib/formats</module>
     <module>lib/api</module>
     <module>lib/allocator</module>
     <module>lib/config</module>
@@ -58,6 +59,7 @@
   <dependencyManagement>
     <dependencies>
       <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-formats</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-api</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-config</artifactId><version>${project.version}</version></dependency>

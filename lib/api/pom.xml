@@ -12,6 +12,7 @@
   <description>The types of the HTTP API</description>
 
   <dependencies>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-formats</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId></dependency>
   </dependencies>
 </project>

@@ -12,6 +12,7 @@
   <description>Reads nodepool.yaml into a Config</description>
 
   <dependencies>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-formats</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId></dependency>
     <dependency><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>

@@ -12,6 +12,7 @@
   <description>What every service needs: settings, life cycle, probes and logging</description>
 
   <dependencies>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-formats</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
     <dependency><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId></dependency>

@@ -1,13 +1,12 @@
 package dev.podpool.kubelet;
 
-import java.math.BigDecimal;
+import dev.podpool.formats.Durations;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How the text of a kubelet flag becomes the value of a {@code KubeletConfiguration} field. */
@@ -21,23 +20,6 @@ enum FlagType {
     PAIRS("pairs such as cpu=1,memory=1Gi"),
     THRESHOLDS("thresholds such as memory.available<100Mi"),
     SWITCHES("switches such as Name=true");
-
-    private static final Pattern DURATION_PART = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,18})?)(ns|us|µs|ms|s|m|h)");
-    private static final Map<String, Long> NANOS = Map.of(
-            "ns",
-            1L,
-            "us",
-            1_000L,
-            "µs",
-            1_000L,
-            "ms",
-            1_000_000L,
-            "s",
-            1_000_000_000L,
-            "m",
-            60_000_000_000L,
-            "h",
-            3_600_000_000_000L);
 
     final String expected;
 
@@ -56,7 +38,7 @@ enum FlagType {
             case TEXT -> Optional.of(text);
             case ADDRESS ->
                 Optional.of(text).filter(ip -> ip.matches("(\\d{1,3}\\.){3}\\d{1,3}|\\p{XDigit}*:[\\p{XDigit}:.]+"));
-            case DURATION -> nanos(text).map(valid -> text);
+            case DURATION -> Durations.parseGo(text).map(valid -> text);
             case LIST -> Optional.of(items(text));
             case PAIRS -> pairs(text, "=", Optional::of);
             case THRESHOLDS -> pairs(text, "<", Optional::of);
@@ -74,7 +56,7 @@ enum FlagType {
             return all.entrySet().containsAll(entries.entrySet());
         }
         return this == DURATION
-                ? nanos(wanted.toString()).equals(nanos(actual.toString()))
+                ? Durations.parseGo(wanted.toString()).equals(Durations.parseGo(actual.toString()))
                 : wanted.toString().equals(actual.toString());
     }
 
@@ -84,21 +66,6 @@ enum FlagType {
             case "false", "False", "FALSE", "f", "F", "0" -> Optional.of(false);
             default -> Optional.empty();
         };
-    }
-
-    private static Optional<Long> nanos(String text) {
-        if (!text.equals("0")
-                && (text.isEmpty()
-                        || !DURATION_PART.matcher(text).replaceAll("").isEmpty())) {
-            return Optional.empty();
-        }
-        return Optional.of(DURATION_PART
-                .matcher(text)
-                .results()
-                .mapToLong(part -> new BigDecimal(part.group(1))
-                        .multiply(BigDecimal.valueOf(NANOS.getOrDefault(part.group(2), 0L)))
-                        .longValue())
-                .sum());
     }
 
     private static List<String> items(String text) {

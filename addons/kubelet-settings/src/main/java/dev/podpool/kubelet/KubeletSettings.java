@@ -1,7 +1,7 @@
 package dev.podpool.kubelet;
 
-import dev.podpool.kubelet.reclass.ParameterPath;
 import dev.podpool.kubelet.reclass.ModelNode;
+import dev.podpool.kubelet.reclass.ParameterPath;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package dev.podpool.kubelet;
 
-import dev.podpool.kubelet.reclass.ReclassModel;
 import dev.podpool.kubelet.reclass.ModelException;
 import dev.podpool.kubelet.reclass.ModelNode;
+import dev.podpool.kubelet.reclass.ReclassModel;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.runtime.Settings;

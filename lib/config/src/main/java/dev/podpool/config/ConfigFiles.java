@@ -1,7 +1,7 @@
 package dev.podpool.config;
 
-import dev.podpool.config.yaml.SourceLine;
 import dev.podpool.config.yaml.Remark;
+import dev.podpool.config.yaml.SourceLine;
 import dev.podpool.config.yaml.YamlReader;
 import java.io.IOException;
 import java.io.InputStream;

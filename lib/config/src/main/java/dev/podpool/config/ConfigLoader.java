@@ -3,11 +3,11 @@ package dev.podpool.config;
 import static java.util.stream.Collectors.toSet;
 
 import dev.podpool.client.Configs;
-import dev.podpool.config.yaml.SourceLine;
 import dev.podpool.config.yaml.Remarks;
-import dev.podpool.config.yaml.YamlValue;
+import dev.podpool.config.yaml.SourceLine;
 import dev.podpool.config.yaml.Variables;
 import dev.podpool.config.yaml.YamlReader;
+import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;

@@ -29,8 +29,10 @@ final class Fragments {
     }
 
     Optional<YamlValue> single(String key) {
-        List<YamlValue> given =
-                files.stream().map(file -> file.get(key)).filter(YamlValue::present).toList();
+        List<YamlValue> given = files.stream()
+                .map(file -> file.get(key))
+                .filter(YamlValue::present)
+                .toList();
         given.stream()
                 .skip(1)
                 .forEach(

@@ -31,7 +31,8 @@ final class LimitKeys {
     }
 
     static Map<String, Double> ofPool(YamlSection pool, Map<String, Double> defaults) {
-        var limits = new LimitKeys(pool).key("max-pods", PODS).compute().volumes().named().limits;
+        var limits =
+                new LimitKeys(pool).key("max-pods", PODS).compute().volumes().named().limits;
         defaults.forEach(limits::putIfAbsent);
         return limits;
     }

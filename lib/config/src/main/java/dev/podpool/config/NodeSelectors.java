@@ -29,7 +29,8 @@ public final class NodeSelectors {
             String[] sides = pair.split("=", -1);
             Scalars.check(sides.length == 2, FORM);
             try {
-                String earlier = pairs.put(NameRules.qualified(sides[0].strip()), NameRules.labelValue(sides[1].strip()));
+                String earlier =
+                        pairs.put(NameRules.qualified(sides[0].strip()), NameRules.labelValue(sides[1].strip()));
                 Scalars.check(earlier == null, FORM);
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException(FORM + ", of valid Kubernetes labels", e);

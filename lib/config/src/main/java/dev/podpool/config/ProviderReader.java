@@ -4,8 +4,8 @@ import static dev.podpool.config.yaml.Remarks.quote;
 
 import dev.podpool.config.yaml.KubernetesJson;
 import dev.podpool.config.yaml.Scalars;
-import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.Spelling;
+import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.events.Driver;
 import dev.podpool.events.Pool;
@@ -134,7 +134,10 @@ public final class ProviderReader {
         pool.setNamespaceNodeSelector(NodeSelectors.read(selector).orElse(null));
         namespaces.addPool(provider, pool, selector);
         var open = new OpenPool(
-                pool, provider.getDriver(), LabelDefaults.read(section, defaults.storageClass()), new UniqueNames("label"));
+                pool,
+                provider.getDriver(),
+                LabelDefaults.read(section, defaults.storageClass()),
+                new UniqueNames("label"));
         addLabels(section.get("labels"), open);
         section.finish();
         return open;

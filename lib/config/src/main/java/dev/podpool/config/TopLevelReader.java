@@ -47,7 +47,9 @@ final class TopLevelReader {
             var label = new Label(
                     section.require("name").as(NameRules::name).orElse(""),
                     section.get("min-ready").as(TopLevelReader::zeroIfNegative).orElse(0),
-                    section.get("max-ready-age").as(TopLevelReader::zeroIfNegative).orElse(0));
+                    section.get("max-ready-age")
+                            .as(TopLevelReader::zeroIfNegative)
+                            .orElse(0));
             if (!label.equals(labels.put(label.getName(), label))) {
                 names.claim(label.getName(), section);
             }

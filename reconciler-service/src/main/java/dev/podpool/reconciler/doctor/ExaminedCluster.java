@@ -4,6 +4,7 @@ import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
+import dev.podpool.formats.PoolNames;
 import dev.podpool.kubernetes.Clusters;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
@@ -24,10 +25,10 @@ public record ExaminedCluster(Config config, String context, List<Provider> prov
     }
 
     static String subject(Provider provider, Pool pool) {
-        return "pool " + provider.getName() + "/" + pool.getName();
+        return "pool " + PoolNames.of(provider.getName(), pool.getName());
     }
 
     static String subject(Provider provider, Pool pool, Template template) {
-        return "label " + template.getLabel() + " in " + provider.getName() + "/" + pool.getName();
+        return "label " + template.getLabel() + " in " + PoolNames.of(provider.getName(), pool.getName());
     }
 }

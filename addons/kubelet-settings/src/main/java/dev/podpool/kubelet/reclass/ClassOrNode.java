@@ -12,7 +12,8 @@ record ClassOrNode(
         WrittenValue.Mapping parameters,
         Optional<String> environment) {
     static ClassOrNode of(String name, String file, Map<String, WrittenValue> top) {
-        WrittenValue parameters = present(top, "parameters").orElse(new WrittenValue.Mapping(Map.of(), new ValueOrigin(file, 0, "")));
+        WrittenValue parameters =
+                present(top, "parameters").orElse(new WrittenValue.Mapping(Map.of(), new ValueOrigin(file, 0, "")));
         if (!(parameters instanceof WrittenValue.Mapping mapping)) {
             throw new ModelException(parameters.origin(), "parameters must be a map");
         }

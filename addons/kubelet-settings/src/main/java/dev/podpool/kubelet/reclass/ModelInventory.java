@@ -98,7 +98,8 @@ final class ModelInventory {
     }
 
     private ClassOrNode entity(String name, Path file) {
-        return read.computeIfAbsent(file, absent -> ClassOrNode.of(name, shown(file), YamlFile.read(file, shown(file))));
+        return read.computeIfAbsent(
+                file, absent -> ClassOrNode.of(name, shown(file), YamlFile.read(file, shown(file))));
     }
 
     private String shown(Path file) {

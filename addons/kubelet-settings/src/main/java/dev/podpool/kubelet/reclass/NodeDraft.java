@@ -45,7 +45,8 @@ final class NodeDraft {
             entry.at(key).text().ifPresent(value -> system.put(key, value));
         }
         for (String key : entry.at("parameters").keys()) {
-            others.put(key, WrittenValue.of(entry.at("parameters").at(key).value().orElse(null), origin));
+            others.put(
+                    key, WrittenValue.of(entry.at("parameters").at(key).value().orElse(null), origin));
         }
     }
 
@@ -56,6 +57,7 @@ final class NodeDraft {
         }
         parameters.put(kernel, WrittenValue.of(Map.of("system", system), origin));
         parameters.putAll(others);
-        return new ClassOrNode(name, classes, List.of(), new WrittenValue.Mapping(parameters, origin), Optional.empty());
+        return new ClassOrNode(
+                name, classes, List.of(), new WrittenValue.Mapping(parameters, origin), Optional.empty());
     }
 }

@@ -210,7 +210,7 @@ public final class NodeParameters {
             return new Items(items);
         }
         if (source instanceof WrittenValue.Interpolated text) {
-            List<ReferenceText.Part> parts = text.template().parts();
+            List<ReferenceText.Piece> parts = text.template().parts();
             return parts.size() == 1 && parts.get(0) instanceof ReferenceText.Reference whole
                     ? borrow(target(whole, source.origin()), source.origin())
                     : new Leaf(text(text), source.origin());
@@ -243,7 +243,7 @@ public final class NodeParameters {
 
     private String text(ReferenceText template, ValueOrigin origin) {
         var text = new StringBuilder();
-        for (ReferenceText.Part part : template.parts()) {
+        for (ReferenceText.Piece part : template.parts()) {
             if (part instanceof ReferenceText.Literal literal) {
                 text.append(literal.text());
             } else if (part instanceof ReferenceText.Reference reference) {

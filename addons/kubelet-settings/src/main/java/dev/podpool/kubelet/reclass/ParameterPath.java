@@ -29,7 +29,9 @@ public record ParameterPath(NodeParameters parameters, String path) {
 
     /** A scalar, spelt as Salt's templates would. */
     public Optional<String> text() {
-        return as("a single value", value -> value instanceof Map || value instanceof List ? null : PythonScalars.str(value));
+        return as(
+                "a single value",
+                value -> value instanceof Map || value instanceof List ? null : PythonScalars.str(value));
     }
 
     /** A list of scalars, or one scalar; empty if absent. */

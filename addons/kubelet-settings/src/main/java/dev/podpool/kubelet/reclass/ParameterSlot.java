@@ -40,7 +40,9 @@ final class ParameterSlot {
 
     /** @param referred the leaf that it has its value from, if it is a whole-value reference */
     record Leaf(
-            @Nullable Object value, ValueOrigin origin, @Nullable Leaf referred) implements Shape {
+            @Nullable Object value,
+            ValueOrigin origin,
+            @Nullable Leaf referred) implements Shape {
         Leaf(@Nullable Object value, ValueOrigin origin) {
             this(value, origin, null);
         }

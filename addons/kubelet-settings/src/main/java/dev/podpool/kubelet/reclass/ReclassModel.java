@@ -25,7 +25,8 @@ public final class ReclassModel {
      *
      * @param nodes those that it declares, by host name
      */
-    private record Site(String name, Map<String, ClassOrNode> nodes, Optional<SaltMaster> master, Optional<String> problem) {
+    private record MasterSite(
+            String name, Map<String, ClassOrNode> nodes, Optional<SaltMaster> master, Optional<String> problem) {
         Optional<ClassOrNode> declared(String node) {
             return Optional.ofNullable(nodes.get(hostName(node)))
                     .filter(found -> !node.contains(".") || found.name().equals(node));
@@ -35,8 +36,8 @@ public final class ReclassModel {
     private final ModelInventory inventory;
     private final Optional<String> cluster;
     private final Map<String, List<String>> filesByHost;
-    private final Map<String, Site> sitesOfClasses = new HashMap<>();
-    private @Nullable List<Site> sitesOfFiles;
+    private final Map<String, MasterSite> sitesOfClasses = new HashMap<>();
+    private @Nullable List<MasterSite> sitesOfFiles;
 
     /** @param cluster picks one of several clusters, by its folder under {@code classes/cluster} */
     public ReclassModel(Path folder, Optional<String> cluster) {
@@ -88,9 +89,9 @@ public final class ReclassModel {
 
     private Optional<ClassOrNode> generated(String name, Map<String, String> facts) {
         boolean qualified = name.contains(".");
-        List<Site> sites = sites(qualified ? name.substring(name.indexOf('.') + 1) : "");
+        List<MasterSite> sites = sites(qualified ? name.substring(name.indexOf('.') + 1) : "");
         Map<String, ClassOrNode> found = new TreeMap<>();
-        for (Site site : sites) {
+        for (MasterSite site : sites) {
             site.declared(name)
                     .or(() -> site.master()
                             .filter(master -> sites.size() == 1 || !qualified || name.endsWith("." + master.domain()))
@@ -110,7 +111,7 @@ public final class ReclassModel {
     }
 
     /** The masters that a node of this domain may belong to. */
-    private List<Site> sites(String domain) {
+    private List<MasterSite> sites(String domain) {
         if (sitesOfFiles == null) {
             sitesOfFiles = inventory.nodeNames().stream()
                     .flatMap(name -> siteOfFile(name).stream())
@@ -123,7 +124,7 @@ public final class ReclassModel {
         boolean namesCluster = cluster.isEmpty()
                 && !domain.isEmpty()
                 && inventory.classFile(CLUSTER + hostName(domain) + MASTER).isPresent();
-        List<Site> sites = new ArrayList<>(sitesOfFiles);
+        List<MasterSite> sites = new ArrayList<>(sitesOfFiles);
         for (String name : namesCluster ? List.of(hostName(domain)) : clusterNames()) {
             sites.add(sitesOfClasses.computeIfAbsent(name, this::siteOfClass));
         }
@@ -143,7 +144,7 @@ public final class ReclassModel {
         return cluster.map(List::of).orElse(all);
     }
 
-    private Optional<Site> siteOfFile(String name) {
+    private Optional<MasterSite> siteOfFile(String name) {
         try {
             return inventory
                     .node(name)
@@ -151,19 +152,19 @@ public final class ReclassModel {
                     .filter(SaltMaster::is)
                     .map(SaltMaster::new)
                     .filter(master -> cluster.isEmpty() || master.cluster().equals(cluster))
-                    .map(master -> new Site(name, master.declaredNodes(), Optional.of(master), Optional.empty()));
+                    .map(master -> new MasterSite(name, master.declaredNodes(), Optional.of(master), Optional.empty()));
         } catch (ModelException e) {
             return Optional.of(unreadable(name, e));
         }
     }
 
     /** Where a model has no file for the master, it is cfg01 with the class {@code cluster.NAME.infra.config}. */
-    private Site siteOfClass(String name) {
+    private MasterSite siteOfClass(String name) {
         try {
             var master = new SaltMaster(ClassOrder.of(masterNode(name, "${_param:cluster_domain}"), inventory));
             Map<String, ClassOrNode> nodes = master.declaredNodes();
             nodes.putIfAbsent("cfg01", masterNode(name, master.domain()));
-            return new Site(name, nodes, Optional.of(master), Optional.empty());
+            return new MasterSite(name, nodes, Optional.of(master), Optional.empty());
         } catch (ModelException e) {
             return unreadable(name, e);
         }
@@ -176,11 +177,11 @@ public final class ReclassModel {
         return draft.entity();
     }
 
-    private static Site unreadable(String name, ModelException problem) {
-        return new Site(name, Map.of(), Optional.empty(), Optional.ofNullable(problem.getMessage()));
+    private static MasterSite unreadable(String name, ModelException problem) {
+        return new MasterSite(name, Map.of(), Optional.empty(), Optional.ofNullable(problem.getMessage()));
     }
 
-    private static List<String> problems(List<Site> sites) {
+    private static List<String> problems(List<MasterSite> sites) {
         List<String> problems = new ArrayList<>(sites.stream()
                 .flatMap(site -> site.problem().stream())
                 .distinct()

@@ -28,7 +28,8 @@ record ReclassOptions(Map<String, WrittenValue> entries) {
         Map<String, WrittenValue> entries = Files.exists(file) ? YamlFile.read(file, FILE) : Map.of();
         for (String name : UNSUPPORTED) {
             WrittenValue value = entries.get(name);
-            if (value != null && !(value instanceof WrittenValue.Scalar scalar && Boolean.FALSE.equals(scalar.value()))) {
+            if (value != null
+                    && !(value instanceof WrittenValue.Scalar scalar && Boolean.FALSE.equals(scalar.value()))) {
                 throw new ModelException(value.origin(), "podpool does not support this option of reclass");
             }
         }

@@ -1,9 +1,9 @@
 package dev.podpool.kubelet.reclass;
 
-import dev.podpool.config.yaml.YamlNode;
 import dev.podpool.config.yaml.Remarks;
-import dev.podpool.config.yaml.YamlValue;
+import dev.podpool.config.yaml.YamlNode;
 import dev.podpool.config.yaml.YamlReader;
+import dev.podpool.config.yaml.YamlValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.podpool.operator.parts;
 
+import dev.podpool.formats.Pem;
 import dev.podpool.operator.plan.SecretData;
 import java.io.IOException;
-import java.io.StringReader;
 import java.io.StringWriter;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -16,7 +16,6 @@ import java.util.Date;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
@@ -30,15 +29,12 @@ import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.util.encoders.DecoderException;
 import org.jspecify.annotations.Nullable;
 
 /** The operator's own CA. It keeps what is still good, and renews a certificate in the last third of its life. */
@@ -61,10 +57,10 @@ final class CertificateAuthority {
     private CertificateAuthority(SecretData kept, Instant now)
             throws IOException, GeneralSecurityException, OperatorCreationException {
         this.now = now;
-        Optional<PrivateKeyInfo> keptKey = key(kept);
+        Optional<PrivateKey> keptKey = key(kept);
         Optional<X509CertificateHolder> before = certificate(kept).filter(any -> keptKey.isPresent());
         if (before.isPresent()) {
-            key = new JcaPEMKeyConverter().getPrivateKey(keptKey.orElseThrow());
+            key = keptKey.orElseThrow();
             // Name and key stay the same, so peers trust each other before and after they learn of the renewal.
             certificate = isFresh(before.get())
                     ? before.get()
@@ -182,21 +178,20 @@ final class CertificateAuthority {
         return SubjectPublicKeyInfo.getInstance(pair.getPublic().getEncoded());
     }
 
+    /** A certificate that does not parse is of no use to anyone, so it counts as absent and is replaced. */
     private static Optional<X509CertificateHolder> certificate(SecretData data) {
-        return parse(data, CERTIFICATE).map(found -> found instanceof X509CertificateHolder held ? held : null);
+        try {
+            return Optional.of(new JcaX509CertificateHolder(
+                    Pem.certificates(data.text(CERTIFICATE).orElse("")).get(0)));
+        } catch (IllegalArgumentException | GeneralSecurityException damaged) {
+            return Optional.empty();
+        }
     }
 
-    private static Optional<PrivateKeyInfo> key(SecretData data) {
-        return parse(data, KEY)
-                .map(found -> found instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : found)
-                .map(found -> found instanceof PrivateKeyInfo info ? info : null);
-    }
-
-    /** What does not parse is of no use to anyone, and is replaced. */
-    private static Optional<Object> parse(SecretData data, String name) {
-        try (var parser = new PEMParser(new StringReader(data.text(name).orElse("")))) {
-            return Optional.ofNullable(parser.readObject());
-        } catch (IOException | DecoderException damaged) {
+    private static Optional<PrivateKey> key(SecretData data) {
+        try {
+            return data.text(KEY).map(Pem::privateKey);
+        } catch (IllegalArgumentException damaged) {
             return Optional.empty();
         }
     }

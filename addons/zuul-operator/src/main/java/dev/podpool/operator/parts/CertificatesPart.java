@@ -50,7 +50,10 @@ final class CertificatesPart {
         List<LeafCertificate> leaves = new ArrayList<>();
         if (ZooKeeperAccess.isManaged(part.spec())) {
             leaves.add(new LeafCertificate(
-                    "zookeeper-server", ZooKeeperPart.SERVER_SECRET, "server", ZooKeeperPart.dnsNames(part.namespace())));
+                    "zookeeper-server",
+                    ZooKeeperPart.SERVER_SECRET,
+                    "server",
+                    ZooKeeperPart.dnsNames(part.namespace())));
             leaves.add(new LeafCertificate("zookeeper-client", ZooKeeperAccess.CLIENT_SECRET, "client", List.of()));
         }
         if (part.spec().registry().count() > 0
@@ -75,7 +78,10 @@ final class CertificatesPart {
     private static void askCertManager(PartPlan part, List<LeafCertificate> leaves) {
         want(part, new Issuer(), ROOT_ISSUER, OpenFields.JSON.valueToTree(Map.of("selfSigned", Map.of())));
         want(part, new Issuer(), CA_ISSUER, OpenFields.JSON.valueToTree(Map.of("ca", Map.of("secretName", CA))));
-        ObjectNode root = request(part, new LeafCertificate(CA, CA, CertificateAuthority.COMMON_NAME, List.of("caroot")), ROOT_ISSUER)
+        ObjectNode root = request(
+                        part,
+                        new LeafCertificate(CA, CA, CertificateAuthority.COMMON_NAME, List.of("caroot")),
+                        ROOT_ISSUER)
                 .put("isCA", true)
                 .put("duration", "87600h")
                 .put("renewBefore", "360h");

@@ -2,9 +2,9 @@ package dev.podpool.operator.parts;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.operator.plan.ClaimTemplate;
+import dev.podpool.operator.plan.ClaimUpdates;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.plan.SecretData;
-import dev.podpool.operator.plan.ClaimUpdates;
 import dev.podpool.operator.resource.OtherOperators.PerconaXtraDBCluster;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;

@@ -4,12 +4,13 @@ import dev.podpool.config.ConfigFiles;
 import dev.podpool.config.ConfigLoader;
 import dev.podpool.config.InvalidConfigException;
 import dev.podpool.config.ProviderReader;
+import dev.podpool.formats.KubernetesNames;
 import dev.podpool.operator.plan.ClaimTemplate;
 import dev.podpool.operator.plan.InvalidSpecException;
-import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.PartPlan;
-import dev.podpool.operator.plan.WorkloadProgress;
 import dev.podpool.operator.plan.SecretData;
+import dev.podpool.operator.plan.WorkloadProgress;
+import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.resource.ZuulSpec;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Probe;
@@ -57,7 +58,8 @@ final class LaunchersPart {
         this.env = OpenFields.env(spec);
         spec.externalConfig().forEach((name, secret) -> {
             if (!name.matches("\\w[\\w.-]*")) {
-                throw new InvalidSpecException("'%s' in spec.externalConfig cannot be the name of a folder in /etc".formatted(name));
+                throw new InvalidSpecException(
+                        "'%s' in spec.externalConfig cannot be the name of a folder in /etc".formatted(name));
             }
             external.put(name, part.require("externalConfig." + name + ".secretName", secret.secretName()));
         });
@@ -100,7 +102,8 @@ final class LaunchersPart {
         Map<String, Deployment> running = running();
         Set<String> names = new HashSet<>();
         for (YamlMap provider : providers) {
-            String name = provider.text("name").orElseThrow(() -> new InvalidSpecException(FILE + ": a provider has no name"));
+            String name = provider.text("name")
+                    .orElseThrow(() -> new InvalidSpecException(FILE + ": a provider has no name"));
             if (!names.add(name)) {
                 throw new InvalidSpecException("%s: two providers are named '%s'".formatted(FILE, name));
             }
@@ -248,7 +251,7 @@ final class LaunchersPart {
 
     /** A provider's name as it stands in names and labels. One that the existing operator could use stays as it is. */
     private static String key(String provider) {
-        return provider.length() <= 63 && provider.matches("[a-z0-9]+((-+|\\.)[a-z0-9]+)*")
+        return KubernetesNames.isDnsSubdomain(provider) && KubernetesNames.isLabelValue(provider)
                 ? provider
                 : ZuulObjects.label(provider);
     }

@@ -1,8 +1,8 @@
 package dev.podpool.operator.parts;
 
 import dev.podpool.operator.plan.ClaimTemplate;
-import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.PartPlan;
+import dev.podpool.operator.plan.ZuulObjects;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.EmptyDirVolumeSource;

@@ -76,7 +76,10 @@ final class YamlMap {
     }
 
     YamlMap map(String key) {
-        return of(file, get(key).orElseThrow(() -> new InvalidSpecException("%s: there is no key '%s'".formatted(file, key))), key);
+        return of(
+                file,
+                get(key).orElseThrow(() -> new InvalidSpecException("%s: there is no key '%s'".formatted(file, key))),
+                key);
     }
 
     List<YamlMap> list(String key) {

@@ -33,7 +33,8 @@ record ZooKeeperAccess(List<HostAndPort> servers, String chroot, String secret) 
 
     static ZooKeeperAccess of(PartPlan part) {
         if (isManaged(part.spec())) {
-            return new ZooKeeperAccess(List.of(new HostAndPort("zookeeper." + part.namespace(), PORT)), "", CLIENT_SECRET);
+            return new ZooKeeperAccess(
+                    List.of(new HostAndPort("zookeeper." + part.namespace(), PORT)), "", CLIENT_SECRET);
         }
         ZuulSpec.ZooKeeperSpec external = part.spec().zookeeper();
         String secret = external.secretName().isEmpty() ? CLIENT_SECRET : external.secretName();

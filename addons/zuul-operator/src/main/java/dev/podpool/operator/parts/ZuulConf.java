@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.mapping;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.podpool.operator.plan.InvalidSpecException;
-import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.Ownership;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.plan.SecretData;
+import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.resource.ZuulSpec;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.ArrayList;
@@ -107,8 +107,9 @@ final class ZuulConf {
 
     private void section(String kind, String field, String name, Map<String, JsonNode> options) {
         if (!name.matches("\\w[\\w.@+-]*")) {
-            throw new InvalidSpecException("'%s' in spec.%s must be a name of letters, digits, dots, dashes and underscores"
-                    .formatted(name, field));
+            throw new InvalidSpecException(
+                    "'%s' in spec.%s must be a name of letters, digits, dots, dashes and underscores"
+                            .formatted(name, field));
         }
         String section = "%s \"%s\"".formatted(kind, name);
         String path = field + "." + name + ".";

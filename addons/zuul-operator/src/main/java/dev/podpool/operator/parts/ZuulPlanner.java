@@ -2,9 +2,10 @@ package dev.podpool.operator.parts;
 
 import static java.util.Comparator.comparing;
 
+import dev.podpool.formats.KubernetesNames;
 import dev.podpool.operator.plan.ConditionType;
-import dev.podpool.operator.plan.PlanDraft;
 import dev.podpool.operator.plan.ObservedNamespace;
+import dev.podpool.operator.plan.PlanDraft;
 import dev.podpool.operator.plan.ZuulPlan;
 import dev.podpool.operator.resource.Zuul;
 import dev.podpool.operator.resource.ZuulSpec;
@@ -16,13 +17,11 @@ import java.util.List;
 public final class ZuulPlanner {
     public static final String NAMESPACE_TAKEN = "NamespaceTaken";
 
-    private static final int MAX_NAME = 63;
-
     private ZuulPlanner() {}
 
     public static ZuulPlan plan(Zuul zuul, ObservedNamespace observed, OperatorImages images, Instant now) {
         String name = zuul.getMetadata().getName();
-        if (name.length() > MAX_NAME) {
+        if (!KubernetesNames.isLabelValue(name)) {
             return ZuulPlan.refusal("InvalidName", "The name becomes a label, so it can have at most 63 characters");
         }
         String holder = holder(zuul, observed).getMetadata().getName();

@@ -126,7 +126,9 @@ public final class ClaimUpdates {
     }
 
     private static List<ClaimTemplate> templates(StatefulSet set) {
-        return set.getSpec().getVolumeClaimTemplates().stream().map(ClaimTemplate::of).toList();
+        return set.getSpec().getVolumeClaimTemplates().stream()
+                .map(ClaimTemplate::of)
+                .toList();
     }
 
     private static Optional<StorageClass> storageClass(PartPlan part, String name) {

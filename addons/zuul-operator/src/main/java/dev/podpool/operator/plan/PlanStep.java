@@ -11,7 +11,9 @@ public sealed interface PlanStep {
     HasMetadata object();
 
     /** Create the object, or put it in the place of the existing one if they differ. */
-    record Write(ConditionType aspect, HasMetadata object, Optional<? extends HasMetadata> existing) implements PlanStep {}
+    record Write(ConditionType aspect, HasMetadata object, Optional<? extends HasMetadata> existing)
+            implements PlanStep {}
 
-    record Delete(ConditionType aspect, HasMetadata object, DeletionPropagation propagation, String why) implements PlanStep {}
+    record Delete(ConditionType aspect, HasMetadata object, DeletionPropagation propagation, String why)
+            implements PlanStep {}
 }

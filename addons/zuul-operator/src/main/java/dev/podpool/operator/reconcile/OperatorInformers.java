@@ -40,8 +40,8 @@ import java.util.stream.Stream;
 final class OperatorInformers {
     private static final List<Class<? extends HasMetadata>> BUILT_IN = List.of(
             Service.class, StatefulSet.class, Deployment.class, PodDisruptionBudget.class, PersistentVolumeClaim.class);
-    private static final List<Class<? extends HasMetadata>> ADDONS =
-            List.of(OtherOperators.Issuer.class, OtherOperators.Certificate.class, OtherOperators.PerconaXtraDBCluster.class);
+    private static final List<Class<? extends HasMetadata>> ADDONS = List.of(
+            OtherOperators.Issuer.class, OtherOperators.Certificate.class, OtherOperators.PerconaXtraDBCluster.class);
 
     private final EventSourceContext<Zuul> context;
     private final Consumer<HasMetadata> onDelete;

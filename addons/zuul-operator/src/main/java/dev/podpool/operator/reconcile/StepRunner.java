@@ -1,8 +1,8 @@
 package dev.podpool.operator.reconcile;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.PlanStep;
+import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -9,10 +9,10 @@ import dev.podpool.operator.parts.OperatorImages;
 import dev.podpool.operator.parts.ZuulPlanner;
 import dev.podpool.operator.plan.ConditionType;
 import dev.podpool.operator.plan.Obstacle;
+import dev.podpool.operator.plan.PlanStep;
+import dev.podpool.operator.plan.WorkloadProgress;
 import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.plan.ZuulPlan;
-import dev.podpool.operator.plan.WorkloadProgress;
-import dev.podpool.operator.plan.PlanStep;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -65,7 +65,8 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
         try {
             OperatorInformers watches = requireNonNull(writer).watches();
             watches.followAddons(context.eventSourceRetriever());
-            ZuulPlan plan = ZuulPlanner.plan(zuul, watches.observe(zuul.getMetadata().getNamespace()), images, Instant.now());
+            ZuulPlan plan =
+                    ZuulPlanner.plan(zuul, watches.observe(zuul.getMetadata().getNamespace()), images, Instant.now());
             List<Obstacle> findings = carryOut(zuul, plan);
             reporter.status(zuul, findings, context);
             return againAfter(

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.podpool.operator.plan.Obstacle;
 import dev.podpool.operator.plan.ObservedNamespace;
-import dev.podpool.operator.plan.ZuulPlan;
-import dev.podpool.operator.plan.SecretData;
+import dev.podpool.operator.plan.Obstacle;
 import dev.podpool.operator.plan.PlanStep;
+import dev.podpool.operator.plan.SecretData;
+import dev.podpool.operator.plan.ZuulPlan;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;

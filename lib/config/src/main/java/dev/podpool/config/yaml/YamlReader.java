@@ -97,7 +97,8 @@ public final class YamlReader {
                     ? ""
                     : " (%s from line %d)".formatted(e.getContext(), line(e.getContextMark()));
             int line = line(e.getProblemMark());
-            report.error(new SourceLine(file, line), "not valid YAML: " + e.getProblem() + context + pasted(text, line));
+            report.error(
+                    new SourceLine(file, line), "not valid YAML: " + e.getProblem() + context + pasted(text, line));
         } catch (ReaderException e) {
             long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1)
                     .lines()
@@ -161,7 +162,8 @@ public final class YamlReader {
                 if (events.getEvent().is(Event.ID.DocumentStart)) {
                     YamlNode root = node(1);
                     if (++documentsRead > MAX_DOCUMENTS) {
-                        throw new NotReadable(root.line(), "more than the limit of " + MAX_DOCUMENTS + " YAML documents");
+                        throw new NotReadable(
+                                root.line(), "more than the limit of " + MAX_DOCUMENTS + " YAML documents");
                     }
                     documents.add(new YamlValue("the file", root, new SourceLine(file, root.line()), report));
                 }
@@ -194,7 +196,8 @@ public final class YamlReader {
         private YamlNode alias(String name, int line, int depth) {
             Anchor anchor = anchors.get(name);
             if (anchor == null) {
-                throw new NotReadable(line, "no anchor " + quote(name) + " is complete before this alias, in this file");
+                throw new NotReadable(
+                        line, "no anchor " + quote(name) + " is complete before this alias, in this file");
             }
             charge(line, anchor.values(), anchor.characters());
             reach(line, depth + anchor.height());
