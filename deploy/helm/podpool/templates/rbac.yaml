@@ -49,6 +49,6 @@ metadata: {{- include "podpool.metadata" (dict "root" $ "service" .) | nindent 2
   {{- $namespaces := dict "apiGroups" (list "") "resources" (list "namespaces") }}
   {{- $rules := list
     (merge (dict "verbs" (list "get" "patch") "resourceNames" .) $namespaces)
-    (merge (dict "verbs" (list "watch")) $namespaces) }}
+    (merge (dict "verbs" (list "list" "watch")) $namespaces) }}
   {{- include "podpool.grant" (dict "root" $ "service" "reconciler" "purpose" "node-selectors" "rules" $rules) }}
 {{- end }}

@@ -1,6 +1,8 @@
 package dev.podpool.kubernetes;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.podpool.events.NodeKind;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +67,14 @@ public record Right(String verb, String group, String resource, String name) {
                 "subresource", path.length > 1 ? path[1] : "",
                 "name", name);
         return Map.of("spec", Map.of("resourceAttributes", attributes));
+    }
+
+    /** Asks the cluster whether the client's account has this right. An empty namespace means all. */
+    public boolean isHeldBy(KubernetesClient account, String namespace) {
+        return account.getKubernetesSerialization()
+                .unmarshal(account.raw(REVIEWS, "POST", review(namespace)), JsonNode.class)
+                .at("/status/allowed")
+                .asBoolean();
     }
 
     @Override

@@ -28,7 +28,7 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
         Finding ask(KubernetesClient account, String namespace) {
             String missing = rights.stream()
                     .distinct()
-                    .filter(right -> !isHeld(right, account, namespace))
+                    .filter(right -> !right.isHeldBy(account, namespace))
                     .map(Right::toString)
                     .collect(joining(", "));
             String where = namespace.isEmpty() ? "cluster-wide" : "in namespace " + namespace;
@@ -62,7 +62,8 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
         ask.accept(new RightsNeed(subject, "launch nodes", forLaunching(driver, pool), Level.PROBLEM, grant));
         if (driver == Driver.OPENSHIFT && pool.getNamespaceNodeSelector() != null) {
             var patch = on("", "namespaces", "patch");
-            ask.accept(new RightsNeed(subject, "set node selectors", patch, Level.PROBLEM, roles + "-node-selector.yaml"));
+            ask.accept(
+                    new RightsNeed(subject, "set node selectors", patch, Level.PROBLEM, roles + "-node-selector.yaml"));
         }
         if (driver != Driver.OPENSHIFT
                 && pool.getTemplates().stream()
@@ -71,7 +72,8 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
         }
         if (keepsWarmNodes(target, pool)) {
             String cure = "give the account the role in deploy/rbac/cordons.yaml";
-            var need = new RightsNeed(subject, "see cordoned hosts", on("", "nodes", "list", "watch"), Level.WARNING, cure);
+            var need = new RightsNeed(
+                    subject, "see cordoned hosts", on("", "nodes", "list", "watch"), Level.WARNING, cure);
             findings.accept(need.ask(target.client(), ""));
         }
         // Every job of Zuul's needs a credential; other requesters may do without.
@@ -86,7 +88,8 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
         } else if (driver != Driver.OPENSHIFT) {
             // On OpenShift, whoever requests a project becomes its admin.
             String cure = roles + "-credentials.yaml, or set the provider's shared-credentials";
-            ask.accept(new RightsNeed(subject, "make a credential for each node", forCredentials(pool), severity, cure));
+            ask.accept(
+                    new RightsNeed(subject, "make a credential for each node", forCredentials(pool), severity, cure));
         }
     }
 
@@ -127,12 +130,6 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
                 .distinct()
                 .flatMap(kind -> Right.forCredentials(kind).stream())
                 .toList();
-    }
-
-    private static boolean isHeld(Right right, KubernetesClient account, String namespace) {
-        return DryRun.parse(account.raw(Right.REVIEWS, "POST", right.review(namespace)))
-                .at("/status/allowed")
-                .asBoolean();
     }
 
     private static boolean keepsWarmNodes(ExaminedCluster target, Pool pool) {

@@ -1,14 +1,15 @@
 package dev.podpool.reconciler.namespaces;
 
 import dev.podpool.kubernetes.Clusters;
+import dev.podpool.kubernetes.Right;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.micrometer.core.instrument.Counter;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -23,13 +24,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps one cluster's namespaces in being and annotated, on a thread of its own so that a cluster that is down delays
- * no other. It never deletes, and writes only the one annotation. A watch tells it when to look again; an account that
- * may not watch gets a look at intervals.
+ * no other. It never deletes, and writes only the one annotation. An informer tells it when to look again. While that
+ * is not watching, as under an account that may not list and watch, it looks at intervals.
  */
 final class NamespaceKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NamespaceKeeper.class);
     private static final Duration RETRY = Duration.ofSeconds(10);
-    private static final Duration RESYNC = Duration.ofMinutes(10);
 
     /** Bounds the writes when another controller wants another value. */
     private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -42,9 +42,9 @@ final class NamespaceKeeper implements AutoCloseable {
     private final Semaphore wakeUps = new Semaphore(0);
     private final Map<String, String> failures = new ConcurrentHashMap<>();
     private volatile Map<String, String> wanted = Map.of();
-    private volatile boolean watching;
     private volatile boolean closed;
     private @Nullable KubernetesClient client;
+    private @Nullable SharedIndexInformer<Namespace> informer;
 
     NamespaceKeeper(Clusters clusters, String context, Counter writes) {
         this.clusters = clusters;
@@ -74,8 +74,7 @@ final class NamespaceKeeper implements AutoCloseable {
                 wakeUps.drainPermits();
                 pass(wanted);
                 if (!newConfig.tryAcquire(PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
-                    Duration wait = watching && failures.isEmpty() ? RESYNC : RETRY;
-                    var unused = wakeUps.tryAcquire(wait.toMillis(), TimeUnit.MILLISECONDS);
+                    awaitReasonToLook();
                 }
             }
         } catch (InterruptedException e) {
@@ -83,6 +82,19 @@ final class NamespaceKeeper implements AutoCloseable {
         } finally {
             disconnect();
         }
+    }
+
+    private void awaitReasonToLook() throws InterruptedException {
+        boolean wasSettled = isSettled();
+        while (!wakeUps.tryAcquire(RETRY.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!wasSettled || !isSettled()) {
+                return;
+            }
+        }
+    }
+
+    private boolean isSettled() {
+        return informer != null && informer.isWatching() && failures.isEmpty();
     }
 
     private void pass(Map<String, String> selectors) {
@@ -136,31 +148,33 @@ final class NamespaceKeeper implements AutoCloseable {
     }
 
     private void watch(KubernetesClient cluster, SelectorAnnotation annotation) {
-        if (watching) {
+        if ((informer != null && informer.isRunning())
+                || !Right.on("", "namespaces", "list", "watch").stream()
+                        .allMatch(right -> right.isHeldBy(cluster, ""))) {
             return;
         }
-        try {
-            watching = true;
-            cluster.namespaces().watch(new Watcher<>() {
-                @Override
-                public void eventReceived(Action action, Namespace namespace) {
-                    String selector = wanted.get(namespace.getMetadata().getName());
-                    if (selector != null
-                            && (action == Action.DELETED
-                                    || !annotation.on(namespace).equals(Optional.of(selector)))) {
-                        wakeUps.release();
-                    }
-                }
+        informer = cluster.namespaces().inform(new ResourceEventHandler<>() {
+            @Override
+            public void onAdd(Namespace namespace) {
+                wakeUnless(annotation.on(namespace), namespace);
+            }
 
-                @Override
-                public void onClose(WatcherException cause) {
-                    watching = false;
-                    wakeUps.release();
-                }
-            });
-        } catch (KubernetesClientException e) {
-            watching = false;
-            LOG.debug("Cannot watch the namespaces of {}: {}", Clusters.describe(context), Clusters.reason(e));
+            @Override
+            public void onUpdate(Namespace before, Namespace namespace) {
+                wakeUnless(annotation.on(namespace), namespace);
+            }
+
+            @Override
+            public void onDelete(Namespace namespace, boolean finalStateUnknown) {
+                wakeUnless(Optional.empty(), namespace);
+            }
+        });
+    }
+
+    private void wakeUnless(Optional<String> found, Namespace namespace) {
+        String selector = wanted.get(namespace.getMetadata().getName());
+        if (selector != null && !found.equals(Optional.of(selector))) {
+            wakeUps.release();
         }
     }
 
@@ -187,11 +201,14 @@ final class NamespaceKeeper implements AutoCloseable {
     }
 
     private void disconnect() {
+        if (informer != null) {
+            informer.close();
+        }
         if (client != null) {
             client.close();
         }
         client = null;
-        watching = false;
+        informer = null;
     }
 
     @Override

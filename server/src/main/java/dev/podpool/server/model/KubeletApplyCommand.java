@@ -1,9 +1,9 @@
 package dev.podpool.server.model;
 
 import dev.podpool.cli.Output;
+import dev.podpool.kubelet.DropInRollout;
 import dev.podpool.kubelet.KubeletSettings;
 import dev.podpool.kubelet.LocalKubelet;
-import dev.podpool.kubelet.DropInRollout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

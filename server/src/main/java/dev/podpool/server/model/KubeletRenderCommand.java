@@ -1,8 +1,8 @@
 package dev.podpool.server.model;
 
 import dev.podpool.cli.Output;
-import dev.podpool.kubelet.KubeletSettings;
 import dev.podpool.kubelet.KubeletFormats;
+import dev.podpool.kubelet.KubeletSettings;
 import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Command;

@@ -1,9 +1,9 @@
 package dev.podpool.server.model;
 
 import dev.podpool.kubelet.KubeletSettings;
-import dev.podpool.kubelet.reclass.ReclassModel;
 import dev.podpool.kubelet.reclass.ModelException;
 import dev.podpool.kubelet.reclass.ModelNode;
+import dev.podpool.kubelet.reclass.ReclassModel;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

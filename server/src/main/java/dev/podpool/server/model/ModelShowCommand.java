@@ -62,7 +62,8 @@ final class ModelShowCommand implements Callable<Integer> {
         } else if (view.origin) {
             List<Traced> values = node.parameters().trace(key);
             output.print(
-                    values, () -> values.stream().map(ModelShowCommand::describe).collect(joining("\n")));
+                    values,
+                    () -> values.stream().map(ModelShowCommand::describe).collect(joining("\n")));
         } else if (output.json()) {
             printJson(node.parameters().get(key));
         } else {

@@ -10,8 +10,8 @@ import dev.podpool.events.ConfigSource;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.reconciler.doctor.Doctor;
 import dev.podpool.reconciler.doctor.ConfigExaminer;
+import dev.podpool.reconciler.doctor.Doctor;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
 import dev.podpool.runtime.Settings;
 import dev.podpool.testbed.Cli;
@@ -27,6 +27,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -206,7 +207,7 @@ class NodeSelectorsIT {
     @Test
     void theDocumentedRightsAreEnoughAndANamespaceOutlivesItsDeclaration() {
         Path account = cluster.kubeconfigFor(
-                undeclared, List.of(), List.of(Cluster.rule("", "namespaces", "get,create,patch,watch")));
+                undeclared, List.of(), List.of(Cluster.rule("", "namespaces", "get,create,patch,list,watch")));
         try (var selectors = new NamespaceSelectors(clusters(account), new SimpleMeterRegistry())) {
             selectors.onConfig(inForce("namespaces: [{name: first, node-selector: a=b}]"));
             eventually().until(() -> annotations("first"), Map.of(ANNOTATION, "a=b")::equals);
@@ -219,6 +220,25 @@ class NodeSelectorsIT {
         assertThat(annotations("first")).isEqualTo(Map.of(ANNOTATION, "a=c"));
         assertThat(namespace("first").get().getMetadata().getDeletionTimestamp())
                 .isNull();
+    }
+
+    /** The API server ends a watch that names no version with an error, since this cluster's etcd is an old one. */
+    @Test
+    void theWatchStartsFromAListAndOutlivesTheApiServer() {
+        var watcher = Cluster.rule("", "namespaces", "get,create,patch,list,watch");
+        var metrics = new SimpleMeterRegistry();
+        Path account = cluster.kubeconfigFor(undeclared, List.of(), List.of(watcher));
+        try (var selectors = new NamespaceSelectors(clusters(account), metrics)) {
+            selectors.onConfig(inForce("namespaces: [{name: watched, node-selector: a=b}]"));
+            awaitFurnished("watched");
+            cluster.restartApi(Duration.ZERO);
+            for (String drift : List.of("a=c", "a=d")) {
+                namespace("watched").patch(PatchContext.of(PatchType.JSON_MERGE), """
+                        {"metadata": {"annotations": {"%s": "%s"}}}""".formatted(ANNOTATION, drift));
+                eventually().until(() -> annotations("watched"), Map.of(ANNOTATION, "a=b")::equals);
+            }
+        }
+        assertThat(podpool.request("inherited").getState()).isEqualTo(RequestState.FULFILLED);
     }
 
     @Test
