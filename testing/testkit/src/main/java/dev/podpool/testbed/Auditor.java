@@ -1,6 +1,9 @@
 package dev.podpool.testbed;
 
-import dev.podpool.client.RequestStates;
+import dev.podpool.audit.JobAudit;
+import dev.podpool.audit.JobAudit.Ending;
+import dev.podpool.audit.PodAudit;
+import dev.podpool.audit.RecordAudit;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
@@ -12,18 +15,18 @@ import dev.podpool.kafka.Topic;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.awaitility.core.ConditionTimeoutException;
@@ -31,201 +34,192 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the guarantees from outside, for one namespace with one {@code max-pods}. It only watches the API server and
- * the history topic, and knows nothing of how podpool decides.
+ * podpool's topics and listens to the jobs, and knows nothing of how podpool decides.
  */
 public final class Auditor implements AutoCloseable {
+    private static final String NODE_LABEL = "podpool.dev/node";
+
+    private final Kafka kafka;
     private final KubernetesClient cluster;
     private final String namespace;
     private final int maxPods;
-    private final Follower history;
-    private final SharedIndexInformer<Pod> pods;
-    private final List<String> violations = new ArrayList<>();
-    private final Map<String, RequestStatus> requests = new HashMap<>();
-    private final Map<String, Node> liveNodes = new HashMap<>();
-    private final Map<String, String> handedTo = new HashMap<>();
-    private final Set<String> deletedNodes = new HashSet<>();
-    private final Set<String> lateNodes = new HashSet<>();
-    private final Set<String> sabotagedPods = new HashSet<>();
+    private final SharedIndexInformer<Pod> watch;
+    private final PodAudit pods;
+    private final JobAudit jobs = new JobAudit();
 
-    /** The node of each pod that exists, by the pod's UID. */
-    private final Map<String, String> podNodes = new HashMap<>();
+    /** Judges the history, for as long as that is whole. */
+    private final RecordAudit history;
 
-    /** The nodes that had a pod at each moment when there were too many. */
-    private final List<List<String>> excesses = new ArrayList<>();
+    /** The latest records: the history's, or those that were read afresh after data was lost. */
+    private RecordAudit records;
 
-    /** The same for each pod that has appeared since one was last seen to go, however many there were. */
-    private final List<List<String>> unsettled = new ArrayList<>();
-
-    private int mostPods;
+    private volatile Follower follower;
 
     public Auditor(Kafka kafka, KubernetesClient cluster, String namespace, int maxPods) {
+        this.kafka = kafka;
         this.cluster = cluster;
         this.namespace = namespace;
         this.maxPods = maxPods;
-        history = Follower.fromStart(kafka, (topic, key, event) -> read(event), Topic.HISTORY);
-        pods = cluster.pods().inNamespace(namespace).inform(new ResourceEventHandler<>() {
+        pods = new PodAudit(maxPods);
+        history = new RecordAudit(maxPods, jobs::sabotaged);
+        records = history;
+        watch = cluster.pods().inNamespace(namespace).inform(new ResourceEventHandler<>() {
             @Override
             public void onAdd(Pod pod) {
                 appeared(pod);
             }
 
             @Override
-            public void onUpdate(Pod before, Pod pod) {}
+            public void onUpdate(Pod before, Pod pod) {
+                // After an outage, a new pod of the same name looks like a change of the old one.
+                if (!uid(before).equals(uid(pod))) {
+                    went(before, null);
+                    appeared(pod);
+                }
+            }
 
             @Override
-            public void onDelete(Pod pod, boolean finalStateUnknown) {
-                went(pod, finalStateUnknown);
+            public void onDelete(Pod pod, boolean inAnOutage) {
+                went(pod, inAnOutage ? null : Instant.now());
             }
         });
+        follower = Follower.fromStart(kafka, (topic, key, event) -> read(event), Topic.HISTORY);
     }
 
     private synchronized void appeared(Pod pod) {
-        podNodes.put(pod.getMetadata().getUid(), pod.getMetadata().getLabels().getOrDefault("nodepool_node_id", ""));
-        unsettled.add(new ArrayList<>(podNodes.values()));
+        // The API server rounds a creation time down to the second.
+        Instant created = Instant.parse(pod.getMetadata().getCreationTimestamp());
+        Instant existedBy = Collections.min(List.of(Instant.now(), created.plusSeconds(1)));
+        pods.appeared(uid(pod), pod.getMetadata().getLabels().getOrDefault(NODE_LABEL, ""), existedBy);
     }
 
-    /** After an outage, an informer tells of the pods in its new list before those that went in the meantime. */
-    private synchronized void went(Pod pod, boolean inTheMeantime) {
-        String node = podNodes.remove(pod.getMetadata().getUid());
-        if (inTheMeantime) {
-            unsettled.forEach(nodes -> nodes.remove(node));
-        } else {
-            settle();
-        }
-    }
-
-    private void settle() {
-        for (List<String> nodes : unsettled) {
-            mostPods = Math.max(mostPods, nodes.size());
-            if (nodes.size() > maxPods) {
-                excesses.add(nodes);
-            }
-        }
-        unsettled.clear();
+    private synchronized void went(Pod pod, @Nullable Instant when) {
+        pods.went(uid(pod), when);
     }
 
     private synchronized void read(@Nullable SpecificRecord event) {
-        if (event instanceof Node node && node.getSite().getPool().equals(namespace)) {
-            read(node);
-        } else if (event instanceof RequestStatus status) {
-            read(status);
+        if (event instanceof RequestStatus status) {
+            records.read(status);
+        } else if (event instanceof Node node && node.getSite().getPool().equals(namespace)) {
+            // Records that are read a second time say nothing about the pods of this moment.
+            if (records == history && node.getState() == NodeState.DELETED) {
+                pods.nodeDeleted(node, survivors(node));
+            } else if (records == history && history.wasDeleted(node.getId())) {
+                pods.nodeCameBack(node.getId());
+            }
+            records.read(node);
         }
     }
 
-    private void read(Node node) {
-        if (node.getState() == NodeState.DELETED) {
-            liveNodes.remove(node.getId());
-            deletedNodes.add(node.getId());
-        } else if (deletedNodes.contains(node.getId())) {
-            liveNodes.put(node.getId(), node);
-            lateNodes.add(node.getId());
-            expect(
-                    node.getState() == NodeState.DELETING,
-                    "deleted node %s came back as %s",
-                    node.getId(),
-                    node.getState());
-        } else if (liveNodes.put(node.getId(), node) == null) {
-            expect(liveNodes.size() <= maxPods, "node %s made %d reservations", node.getId(), liveNodes.size());
-        }
-    }
-
-    private void read(RequestStatus status) {
-        RequestStatus before = requests.put(status.getId(), status);
-        expect(
-                status.getRevision() == (before == null ? 1 : before.getRevision() + 1),
-                "%s skipped or repeated a status",
-                status.getId());
-        expect(
-                before == null || !RequestStates.isFinished(before.getState()),
-                "%s changed after its end",
-                status.getId());
-        expect(
-                status.getState() != RequestState.FAILED || !status.getReason().isBlank(),
-                "%s failed without a reason",
-                status.getId());
-        expect(
-                status.getState() != RequestState.FULFILLED
-                        || status.getNodes().size() == status.getLabels().size(),
-                "%s got only some of its nodes",
-                status.getId());
-        for (GrantedNode node : status.getNodes()) {
-            String holder = handedTo.computeIfAbsent(node.getId(), id -> status.getId());
-            expect(holder.equals(status.getId()), "node %s went to %s and to %s", node.getId(), holder, status.getId());
-            expect(
-                    node.getLost() == null || sabotagedPods.contains(node.getPod()),
-                    "node %s was lost in use: %s",
-                    node.getId(),
-                    node.getLost());
+    private List<String> survivors(Node node) {
+        try {
+            return !pods.shows(node.getId())
+                    ? List.of()
+                    : cluster.pods().inNamespace(namespace).withLabel(NODE_LABEL, node.getId()).list().getItems().stream()
+                            .map(Auditor::uid)
+                            .toList();
+        } catch (KubernetesClientException apiServerIsAway) {
+            return List.of();
         }
     }
 
     /** Tells it of a pod that is about to be deleted behind podpool's back. */
     public synchronized void excuse(String pod) {
-        sabotagedPods.add(pod);
+        jobs.sabotage(pod);
     }
 
-    /** To be called by a job just before it releases its nodes: their pods must still be there. */
-    public void jobEnds(RequestStatus status) {
-        for (GrantedNode node : status.getNodes()) {
-            Pod pod = cluster.pods()
-                    .inNamespace(namespace)
-                    .withName(node.getPod())
-                    .get();
-            synchronized (this) {
-                boolean alive = pod != null && pod.getMetadata().getDeletionTimestamp() == null;
-                expect(alive || sabotagedPods.contains(node.getPod()), "pod %s went while in use", node.getPod());
-            }
+    /** Tells it of a time in which a part of podpool, or of what podpool needs, was broken. */
+    public synchronized void fault(Instant from, Instant to) {
+        pods.fault(from, to);
+    }
+
+    /** Tells it, while Kafka is down, that Kafka will come back with less than it had. */
+    public void dataWasLost() {
+        follower.close();
+        synchronized (this) {
+            pods.dataWasLost();
+            records = new RecordAudit(maxPods, jobs::sabotaged);
+        }
+        follower = Follower.fromStart(kafka, (topic, key, event) -> read(event), Topic.NODES, Topic.REQUEST_STATUS);
+    }
+
+    /** To be called by a job when it is given a pod, which no other job may have had. */
+    public void jobBegins(String job, String pod) {
+        String uid = livingUid(pod);
+        synchronized (this) {
+            jobs.jobBegins(job, pod, uid);
         }
     }
 
+    /** To be called by a job just before it releases a pod, which must still be there. */
+    public void jobEnds(String job, String pod) {
+        String uid = livingUid(pod);
+        synchronized (this) {
+            jobs.jobEnds(job, pod, uid);
+        }
+    }
+
+    public void jobEnds(RequestStatus status) {
+        for (GrantedNode node : status.getNodes()) {
+            jobEnds(status.getId(), Objects.requireNonNull(node.getPod()));
+        }
+    }
+
+    public synchronized void commandEnded(String job, Ending truth, Ending reported) {
+        jobs.commandEnded(job, truth, reported);
+    }
+
+    private @Nullable String livingUid(String name) {
+        Pod pod = cluster.pods().inNamespace(namespace).withName(name).get();
+        return pod == null || pod.isMarkedForDeletion() ? null : uid(pod);
+    }
+
+    private static String uid(Pod pod) {
+        return pod.getMetadata().getUid();
+    }
+
     public synchronized int mostPods() {
-        settle();
-        return mostPods;
+        return pods.mostPods();
     }
 
-    /** The nodes whose pod was created after they were deleted, which is the one way that a limit may be passed. */
+    /** The pods that were created after their node was deleted, which is the one way that a limit may be passed. */
     public synchronized int latePods() {
-        return lateNodes.size();
+        return pods.latePods();
     }
 
-    public synchronized Map<RequestState, Long> outcomes() {
-        return requests.values().stream()
-                .collect(Collectors.groupingBy(RequestStatus::getState, TreeMap::new, Collectors.counting()));
+    public Map<RequestState, Long> outcomes() {
+        return ofRecords(RecordAudit::outcomes);
+    }
+
+    public synchronized <T> T ofRecords(Function<RecordAudit, T> question) {
+        return question.apply(records);
     }
 
     /** Waits for everything to end, once all is released, and returns each way in which a guarantee was broken. */
     public List<String> verdict(Collection<String> requestIds) {
+        List<String> violations = new ArrayList<>();
         try {
             Installation.eventually()
                     .pollInterval(Duration.ofMillis(200))
                     .ignoreExceptions()
                     .until(() -> leftovers(requestIds).isEmpty());
         } catch (ConditionTimeoutException e) {
-            List<String> left = leftovers(requestIds);
-            synchronized (this) {
-                violations.addAll(left);
-            }
+            violations.addAll(leftovers(requestIds));
         }
         synchronized (this) {
-            settle();
-            for (List<String> nodes : excesses) {
-                long onTime =
-                        nodes.stream().filter(node -> !lateNodes.contains(node)).count();
-                expect(onTime <= maxPods, "%d pods existed at once: %s", nodes.size(), nodes);
-            }
-            return List.copyOf(violations);
+            violations.addAll(history.violations());
+            violations.addAll(pods.violations(Instant.now()));
+            violations.addAll(jobs.violations());
         }
+        return violations;
     }
 
     private List<String> leftovers(Collection<String> requestIds) {
-        List<String> left = new ArrayList<>();
-        synchronized (this) {
-            requestIds.stream()
-                    .filter(id -> !requests.containsKey(id)
-                            || !RequestStates.isFinished(requests.get(id).getState()))
-                    .forEach(id -> left.add("request " + id + " never ended: " + requests.get(id)));
-            liveNodes.values().forEach(node -> left.add("capacity leaked: " + node));
-        }
+        Installation.get(follower.catchUp());
+        // Lost data may have held a whole request, so then it is the requests on record that must end.
+        List<String> left = ofRecords(now -> now.leftovers(now == history
+                ? requestIds
+                : now.openRequests().stream().map(RequestStatus::getId).toList()));
         Stream.of(
                         cluster.pods(),
                         cluster.persistentVolumeClaims(),
@@ -233,22 +227,15 @@ public final class Auditor implements AutoCloseable {
                         cluster.rbac().roles(),
                         cluster.rbac().roleBindings())
                 .<HasMetadata>flatMap(
-                        kind -> kind.inNamespace(namespace).withLabel("podpool.dev/node").list().getItems().stream())
+                        kind -> kind.inNamespace(namespace).withLabel(NODE_LABEL).list().getItems().stream())
                 .forEach(object ->
                         left.add(object.getKind() + " " + object.getMetadata().getName() + " leaked"));
         return left;
     }
 
-    @SuppressWarnings("AnnotateFormatMethod")
-    private void expect(boolean holds, String violation, @Nullable Object... details) {
-        if (!holds) {
-            violations.add(String.format(violation, details));
-        }
-    }
-
     @Override
     public void close() {
-        pods.close();
-        history.close();
+        watch.close();
+        follower.close();
     }
 }
