@@ -7,7 +7,6 @@ import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.InstantKubelet;
 import dev.podpool.testbed.Requester;
 import dev.podpool.testbed.ZuulRequester;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -84,7 +83,8 @@ public final class Bench implements Callable<Integer> {
         all.put("decisions", () -> DecisionBench.run(repeats));
         all.put("allocator", () -> AllocatorBench.run(repeats, lives));
         all.put("operator", OperatorBench::run);
-        all.put("faults", this::faults);
+        all.put("faults", () -> faults(Fault.Target.REPLICATED));
+        all.put("standalone-faults", () -> faults(Fault.Target.STANDALONE));
         return all;
     }
 
@@ -132,8 +132,8 @@ public final class Bench implements Callable<Integer> {
                         nodepool.get(0), Path.of(nodepool.get(1)), Path.of(nodepool.get(2)), Path.of(nodepool.get(3)));
     }
 
-    private void faults() throws IOException {
-        FaultRun.Result result = FaultRun.run(seed, Fault.plan(seed, faults), 100 * faults);
+    private void faults(Fault.Target target) throws Exception {
+        FaultRun.Result result = FaultRun.run(target, seed, Fault.plan(target, seed, faults), 100 * faults);
         System.out.println("| Fault | Times | Seconds until a new request is served |\n|---|---|---|");
         result.recoveries().forEach((fault, seconds) -> {
             var samples = new Samples();

@@ -1,8 +1,8 @@
 package dev.podpool.bench;
 
 import dev.podpool.client.PodpoolClient;
-import dev.podpool.faults.Deployment;
 import dev.podpool.faults.Replica;
+import dev.podpool.faults.ReplicatedDeployment;
 import java.io.IOException;
 
 /** Bursts through services that run apart, for the memory of each and the launchers' shares of the work. */
@@ -13,7 +13,7 @@ final class ServicesBench {
     private ServicesBench() {}
 
     static void run(int repeats) throws IOException {
-        try (var deployment = new Deployment(BURST.jobs() * 2);
+        try (var deployment = new ReplicatedDeployment(BURST.jobs() * 2);
                 var door = new KafkaRequester(new PodpoolClient(deployment.kafka()))) {
             var rate = new Samples();
             for (int i = 0; i < repeats; i++) {

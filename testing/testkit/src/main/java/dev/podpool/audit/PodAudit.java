@@ -28,8 +28,13 @@ public final class PodAudit {
     private static final class SeenPod {
         final String node;
         final Instant existedBy;
-        @Nullable Instant wentAt;
-        @Nullable Instant nodeDeletedAt;
+
+        @Nullable
+        Instant wentAt;
+
+        @Nullable
+        Instant nodeDeletedAt;
+
         boolean forgotten;
 
         SeenPod(String node, Instant existedBy) {
@@ -101,7 +106,8 @@ public final class PodAudit {
     public void nodeDeleted(Node node, List<String> survivors) {
         Instant first = deletedAt.computeIfAbsent(node.getId(), id -> node.getStateSince());
         for (SeenPod pod : byNode.getOrDefault(node.getId(), List.of())) {
-            if (pod.existedBy.isAfter(first) || survivors.stream().map(byUid::get).anyMatch(pod::equals)) {
+            if (pod.existedBy.isAfter(first)
+                    || survivors.stream().map(byUid::get).anyMatch(pod::equals)) {
                 pod.nodeDeletedAt = first;
             }
         }
@@ -140,7 +146,9 @@ public final class PodAudit {
         for (List<SeenPod> pods : excesses) {
             if (pods.stream().filter(pod -> !isLate(pod) && !pod.forgotten).count() > maxPods) {
                 violations.add("%d pods existed at once: %s"
-                        .formatted(pods.size(), pods.stream().map(pod -> pod.node).sorted().toList()));
+                        .formatted(
+                                pods.size(),
+                                pods.stream().map(pod -> pod.node).sorted().toList()));
             }
         }
         for (SeenPod pod : byUid.values()) {
@@ -171,7 +179,8 @@ public final class PodAudit {
     private Duration timeInFaults(Instant from, Instant to) {
         return faults.stream()
                 .map(fault -> Duration.between(
-                        fault.from().isAfter(from) ? fault.from() : from, fault.to().isBefore(to) ? fault.to() : to))
+                        fault.from().isAfter(from) ? fault.from() : from,
+                        fault.to().isBefore(to) ? fault.to() : to))
                 .filter(overlap -> !overlap.isNegative())
                 .reduce(Duration.ZERO, Duration::plus);
     }

@@ -17,14 +17,13 @@ import java.util.Optional;
 public record Replica(String name, Child process, int port) {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
-    static Replica start(String service, int number, Map<String, String> shared, Scratch folder, Path logs) {
-        String name = service + "-" + number;
+    static Replica start(String name, Map<String, String> shared, Scratch folder, Path logs, String... command) {
         int port = EmbeddedBroker.freePort();
         Map<String, String> environment = new HashMap<>(shared);
         environment.put("PODPOOL_HTTP_PORT", String.valueOf(port));
 
         environment.put("PODPOOL_STATE_DIR", folder.resolve(name).toString());
-        return new Replica(name, Child.podpool(environment, logs.resolve(name + ".log"), service), port);
+        return new Replica(name, Child.podpool(environment, logs.resolve(name + ".log"), command), port);
     }
 
     boolean ready() {

@@ -115,7 +115,13 @@ public final class Auditor implements AutoCloseable {
         try {
             return !pods.shows(node.getId())
                     ? List.of()
-                    : cluster.pods().inNamespace(namespace).withLabel(NODE_LABEL, node.getId()).list().getItems().stream()
+                    : cluster
+                            .pods()
+                            .inNamespace(namespace)
+                            .withLabel(NODE_LABEL, node.getId())
+                            .list()
+                            .getItems()
+                            .stream()
                             .map(Auditor::uid)
                             .toList();
         } catch (KubernetesClientException apiServerIsAway) {
@@ -217,9 +223,10 @@ public final class Auditor implements AutoCloseable {
     private List<String> leftovers(Collection<String> requestIds) {
         Installation.get(follower.catchUp());
         // Lost data may have held a whole request, so then it is the requests on record that must end.
-        List<String> left = ofRecords(now -> now.leftovers(now == history
-                ? requestIds
-                : now.openRequests().stream().map(RequestStatus::getId).toList()));
+        List<String> left = ofRecords(now -> now.leftovers(
+                now == history
+                        ? requestIds
+                        : now.openRequests().stream().map(RequestStatus::getId).toList()));
         Stream.of(
                         cluster.pods(),
                         cluster.persistentVolumeClaims(),

@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podpool.events.RequestState;
 import dev.podpool.faults.Fault;
 import dev.podpool.faults.FaultRun;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** The short run. {@code dev/bench faults} is the long one. */
+/** The short runs. {@code dev/bench faults standalone-faults} makes the long ones. */
 class FaultRunIT {
-    @Test
-    void theGuaranteesHoldThroughEveryKindOfFault() throws IOException {
+    @ParameterizedTest
+    @EnumSource(names = "REPLICATED")
+    void theGuaranteesHoldThroughEveryKindOfFault(Fault.Target target) throws Exception {
         long seed = Long.getLong("seed", 1);
-        FaultRun.Result result = FaultRun.run(seed, Fault.plan(seed, Fault.values().length), 300);
+
+        FaultRun.Result result = FaultRun.run(
+                target, seed, Fault.plan(target, seed, target.faults().size()), 300);
 
         assertThat(result.violations()).as("seed %d", seed).isEmpty();
         assertThat(result.outcomes().get(RequestState.RELEASED)).isGreaterThan(result.requests() / 2);
