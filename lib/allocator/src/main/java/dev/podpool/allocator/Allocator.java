@@ -1,5 +1,15 @@
 package dev.podpool.allocator;
 
+import dev.podpool.allocator.lifecycle.BrokerClock;
+import dev.podpool.allocator.lifecycle.Dispatcher;
+import dev.podpool.allocator.lifecycle.NodeBook;
+import dev.podpool.allocator.lifecycle.NodeLife;
+import dev.podpool.allocator.lifecycle.OperatorOrders;
+import dev.podpool.allocator.lifecycle.Replies;
+import dev.podpool.allocator.lifecycle.RequestBook;
+import dev.podpool.allocator.lifecycle.RequestLife;
+import dev.podpool.allocator.lifecycle.RequesterOrders;
+import dev.podpool.allocator.lifecycle.Snapshots;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
@@ -27,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides who gets which node. One thread feeds it events in order and stores the records of each {@link Decision}.
  * Those records are all that survives a restart: usage, the line and deadlines are derived from them.
+ *
+ * <p>The packages below form layers. {@code ledger} counts what is used, {@code queue} orders what waits, {@code policy}
+ * reads both and says what it wants, and {@code lifecycle} changes the records.
  */
 public final class Allocator {
     private final BrokerClock clock = new BrokerClock();
@@ -34,7 +47,9 @@ public final class Allocator {
     private final RequestBook requests = new RequestBook(clock);
     private final NodeBook nodes = new NodeBook(clock);
     private final RequestLife life = new RequestLife(clock, requests, nodes);
-    private final RequestCommands commands;
+    private final Dispatcher dispatcher = new Dispatcher(clock, requests, nodes, life);
+    private final RequesterOrders requesters;
+    private final OperatorOrders operators;
     private final NodeLife nodeLife;
     private final Supplier<String> newInstallationId;
 
@@ -43,15 +58,16 @@ public final class Allocator {
     /** Starts from the stored records that are not in the archive, in any order. */
     public Allocator(Iterable<SpecificRecord> stored, Archive archive, Supplier<String> newInstallationId) {
         this.newInstallationId = newInstallationId;
-        commands = new RequestCommands(clock, requests, life, archive);
-        nodeLife = new NodeLife(clock, nodes, requests, life, archive);
+        requesters = new RequesterOrders(clock, requests, life, archive::finishedRequest);
+        nodeLife = new NodeLife(clock, nodes, requests, life, dispatcher, archive::deletedNode);
+        operators = new OperatorOrders(clock, nodes, nodeLife, archive::deletedNode);
         for (SpecificRecord record : stored) {
             if (record instanceof StoredRequest request) {
                 requests.restore(request);
             } else if (record instanceof Node node) {
                 nodes.restore(node);
             } else if (record instanceof NodeCounter counter) {
-                nodes.lastId = counter.getLast();
+                nodes.restore(counter);
             } else {
                 config = (ConfigInForce) record;
             }
@@ -62,7 +78,7 @@ public final class Allocator {
     public Decision resume(Instant time) {
         return deciding(time, () -> {
             if (config != null) {
-                enforce(config);
+                dispatcher.enforce(config);
             }
             return Replies.done();
         });
@@ -79,7 +95,7 @@ public final class Allocator {
     public Decision fail(String requestId, String cause, Instant time) {
         return deciding(time, () -> {
             if (InputRules.isId(requestId)) {
-                commands.failUnread(requestId, cause);
+                requesters.failUnread(requestId, cause);
             }
             return Replies.done();
         });
@@ -92,52 +108,45 @@ public final class Allocator {
 
     /** The capacity of each pool, provider and configured tenant that changed since the last call. */
     public List<Capacity> takeCapacities() {
-        return nodes.ledger.takeChanged().stream().map(Account::capacity).toList();
+        return nodes.ledger().takeCapacities();
     }
 
     /** The present capacity of every pool, provider and configured tenant. */
     public List<Capacity> allCapacities() {
-        return nodes.ledger.catalog.configuredAccounts().map(Account::capacity).toList();
+        return nodes.ledger().allCapacities();
     }
 
     private Decision deciding(Instant time, Supplier<Reply> step) {
         clock.advanceTo(time);
-        long lastId = nodes.lastId;
         ConfigInForce before = config;
 
         Reply reply = step.get();
-        life.settle();
+        dispatcher.settle();
 
         List<SpecificRecord> changed = new ArrayList<>();
         if (config != null && (before == null || config.getVersion() != before.getVersion())) {
             changed.add(config);
         }
-        if (nodes.lastId != lastId) {
-            changed.add(new NodeCounter(nodes.lastId));
-        }
-        for (Node node : nodes.takeChanged()) {
-            node.setLaunch(nodeLife.launchOf(node));
-            changed.add(node);
-        }
+        nodes.takeChanged(changed, nodeLife::launchOf);
         requests.takeChanged(changed);
-        return new Decision(reply, changed);
+        return new Decision(Snapshots.of(reply), changed);
     }
 
     private Reply apply(SpecificRecord event) {
         if (event instanceof NodesRequested request) {
-            return commands.request(request);
+            return requesters.request(request);
         } else if (event instanceof RequestReleased release) {
-            return commands.release(release.getId());
+            return requesters.release(release.getId());
         } else if (event instanceof LeaseRenewed renewal) {
-            return commands.renew(renewal);
+            return requesters.renew(renewal);
         } else if (event instanceof PriorityRevised revision) {
-            return commands.revise(revision);
+            return requesters.revise(revision);
         } else if (event instanceof StatusAsked question) {
-            return commands.explain(question.getId());
+            return requesters.explain(question.getId());
         } else if (event instanceof NodeHeld hold) {
-            return nodeLife.hold(hold);
+            return operators.hold(hold);
         } else if (event instanceof NodeDeletionRequested deletion) {
-            return nodeLife.delete(deletion.getNodeId());
+            return operators.delete(deletion.getNodeId());
         } else if (event instanceof ConfigChanged change) {
             return configure(change);
         } else if (event instanceof NodeStatus seen && config != null) {
@@ -158,22 +167,14 @@ public final class Allocator {
         }
         String installation = config == null ? newInstallationId.get() : config.getInstallation();
         config = new ConfigInForce(installation, version + 1, change.getSource(), change.getConfig());
-        enforce(config);
+        dispatcher.enforce(config);
         return Replies.done();
-    }
-
-    private void enforce(ConfigInForce inForce) {
-        nodes.installation = inForce.getInstallation();
-        nodes.recount(inForce.getConfig());
-        life.reconfigure();
     }
 
     private void tick() {
         clock.tick();
-        commands.expire();
+        requesters.expire();
         nodeLife.expire();
-        life.endRests();
-        // Shares shift without any limit changing, and room in one pool may suit a warm node of any label.
-        nodes.ledger.stirEverything();
+        dispatcher.tick();
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.avro.specific.SpecificRecord;
 
 /**
- * What one event led to. The records are the allocator's own, and hold only until the next event.
+ * What one event led to. The records are values: no later event changes them.
  *
  * @param changed the records to store: {@code ConfigInForce}, {@code NodeCounter}, {@code Node} and {@code
  *     StoredRequest}. A {@code RequestStatus} is there too if the requester should hear of the change.

@@ -11,6 +11,7 @@ import static dev.podpool.events.RequestState.RELEASED;
 import static dev.podpool.events.RequestState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podpool.allocator.lifecycle.NodeBook;
 import dev.podpool.client.SealingKey;
 import dev.podpool.events.Config;
 import dev.podpool.events.Driver;
@@ -33,7 +34,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -235,19 +235,14 @@ class LifeCycleTest {
     }
 
     @Test
-    void oneTenantsBacklogIsBounded() {
-        var backlog = new Backlog();
-        var request = NodesRequested.newBuilder()
-                .setId("1")
-                .setLabels(List.of("a"))
-                .setTenant("blue")
-                .build();
-        IntStream.range(0, Backlog.PER_TENANT).forEach(i -> backlog.count(request, 1));
-        assertThat(backlog.full(request)).contains("tenant blue is at the limit of 125000 waiting requests");
-        assertThat(backlog.full(
-                        NodesRequested.newBuilder(request).setTenant("red").build()))
-                .isEmpty();
-        backlog.count(request, -1);
-        assertThat(backlog.full(request)).isEmpty();
+    void whatADecisionHandsOutIsNotChangedByLaterOnes() {
+        Node node = fulfilled("1", 60);
+        Decision renewed = rig.allocator.decide(new LeaseRenewed("1", 5), rig.now);
+        Decision held = rig.allocator.decide(new NodeHeld(node.getId(), "ops", "", 0), rig.now);
+        String before = renewed + " " + held;
+
+        rig.report(node, NodePhase.LOST, "evicted");
+
+        assertThat(renewed + " " + held).isEqualTo(before);
     }
 }

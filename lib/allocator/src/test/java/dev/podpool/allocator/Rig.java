@@ -56,7 +56,9 @@ final class Rig implements Archive {
 
     void restart() {
         List<SpecificRecord> live = new ArrayList<>(List.of(counter));
-        live.addAll(liveNodes());
+        // The store keeps a node without its launch order.
+        liveNodes()
+                .forEach(node -> live.add(Node.newBuilder(node).setLaunch(null).build()));
         stored.values().stream().filter(request -> !isFinished(request)).forEach(live::add);
         if (inForce != null) {
             live.add(inForce);

@@ -1,0 +1,27 @@
+package dev.podpool.allocator.ledger;
+
+import java.math.BigDecimal;
+
+/** Amounts of a resource are counted in thousandths, so that adding and removing fractions of a core never drifts. */
+public final class Amounts {
+    public static final String PODS = "pods";
+
+    /** What {@code max-concurrency} limits. The space keeps it apart from any Kubernetes resource. */
+    public static final String STARTING = "starting pods";
+
+    public static final long ONE = 1000;
+
+    private Amounts() {}
+
+    public static long of(double units) {
+        return Math.round(units * ONE);
+    }
+
+    public static double inUnits(long amount) {
+        return (double) amount / ONE;
+    }
+
+    public static String text(long amount) {
+        return BigDecimal.valueOf(amount, 3).stripTrailingZeros().toPlainString();
+    }
+}

@@ -1,0 +1,228 @@
+package dev.podpool.allocator.lifecycle;
+
+import dev.podpool.allocator.ledger.Ledger;
+import dev.podpool.allocator.ledger.Offer;
+import dev.podpool.events.Launch;
+import dev.podpool.events.Node;
+import dev.podpool.events.NodePhase;
+import dev.podpool.events.NodeState;
+import dev.podpool.events.NodeStatus;
+import dev.podpool.events.RequestState;
+import dev.podpool.events.SealedCredential;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What the launcher's reports and time do to a node. A late or repeated report changes nothing. */
+public final class NodeLife {
+    /** Evictions spend no retries, but a cluster that evicts everything must not keep a request going for ever. */
+    private static final int MAX_DISRUPTIONS = 10;
+
+    private final BrokerClock clock;
+    private final NodeBook nodes;
+    private final RequestBook requests;
+    private final RequestLife life;
+    private final Dispatcher dispatcher;
+    private final Function<String, Optional<Node>> deletedNode;
+
+    public NodeLife(
+            BrokerClock clock,
+            NodeBook nodes,
+            RequestBook requests,
+            RequestLife life,
+            Dispatcher dispatcher,
+            Function<String, Optional<Node>> deletedNode) {
+        this.clock = clock;
+        this.nodes = nodes;
+        this.requests = requests;
+        this.life = life;
+        this.dispatcher = dispatcher;
+        this.deletedNode = deletedNode;
+    }
+
+    public void observe(NodeStatus seen) {
+        Node node = nodes.find(seen.getNodeId());
+        if (node == null) {
+            if (seen.getPhase() == NodePhase.STRAY) {
+                adopt(seen);
+            }
+        } else if (node.getState() == NodeState.DELETING) {
+            observeDeleting(node, seen);
+        } else if (seen.getAttempt() == node.getAttempt()) {
+            switch (seen.getPhase()) {
+                case STARTING -> starting(node, seen);
+                case READY -> ready(node, seen);
+                case FAILED, HOPELESS -> attemptEnded(node, seen);
+                case DISRUPTED -> disrupted(node, seen);
+                case LOST -> lost(node, seen);
+                case STUCK, GONE, STRAY -> {}
+            }
+        }
+    }
+
+    private void observeDeleting(Node node, NodeStatus seen) {
+        if (seen.getPhase() == NodePhase.GONE) {
+            nodes.enter(node, NodeState.DELETED, node.getReason());
+        } else if (seen.getPhase() == NodePhase.STUCK && !node.getStuck()) {
+            nodes.update(node, it -> {
+                it.setStuck(true);
+                it.setReason(seen.getReason());
+            });
+        }
+    }
+
+    private void starting(Node node, NodeStatus seen) {
+        if (isAwaited(node) && !seen.getReason().equals(node.getReason())) {
+            nodes.update(node, it -> {
+                locate(it, seen);
+                it.setReason(seen.getReason());
+            });
+            tellHolder(node, seen.getReason());
+        }
+    }
+
+    private void ready(Node node, NodeStatus seen) {
+        OpenRequest holder = life.holderOf(node);
+        SealedCredential credential = seen.getCredential();
+        if (node.getState() == NodeState.LAUNCHING) {
+            locate(node, seen);
+            nodes.enter(node, NodeState.READY, "");
+        }
+        if (holder != null && holder.state() == RequestState.LAUNCHING) {
+            if (credential != null && node.getCredentialOrder() != null) {
+                nodes.update(node, it -> it.setCredentialOrder(null));
+                life.keepCredential(holder, node, credential);
+            }
+            life.fulfilIfReady(holder);
+        }
+    }
+
+    /** A ready node that has been promised meanwhile stays: if it does die, it is reported lost. */
+    private void disrupted(Node node, NodeStatus seen) {
+        if (node.getState() == NodeState.LAUNCHING) {
+            attemptEnded(node, seen);
+        } else if (Ledger.isWarm(node)) {
+            lost(node, seen);
+        }
+    }
+
+    private void attemptEnded(Node node, NodeStatus seen) {
+        if (!isAwaited(node)) {
+            return;
+        }
+        Offer offer = Objects.requireNonNull(nodes.catalog().offerOf(node));
+        int failures = node.getFailures() + (seen.getPhase() == NodePhase.DISRUPTED ? 0 : 1);
+        boolean retry = node.getState() == NodeState.LAUNCHING
+                && seen.getPhase() != NodePhase.HOPELESS
+                && failures <= offer.pool().provider().getLaunchRetries()
+                && node.getAttempt() - failures <= MAX_DISRUPTIONS;
+        if (retry) {
+            String reason = "trying again after: " + seen.getReason();
+            node.setAttempt(node.getAttempt() + 1);
+            node.setFailures(failures);
+            nodes.enter(node, NodeState.LAUNCHING, reason);
+            tellHolder(node, reason);
+            return;
+        }
+        OpenRequest holder = life.holderOf(node);
+        nodes.delete(node, seen.getReason());
+        dispatcher.failed(offer);
+        if (holder != null) {
+            life.tryElsewhere(holder, node, seen.getReason());
+        }
+    }
+
+    private void lost(Node node, NodeStatus seen) {
+        Offer offer = nodes.catalog().offerOf(node);
+        if (offer != null && (node.getState() == NodeState.READY || node.getState() == NodeState.LAUNCHING)) {
+            dispatcher.failed(offer);
+        }
+        remove(node, seen.getReason());
+    }
+
+    /** Deletes a node from under whoever has it, or was promised it. */
+    void remove(Node node, String why) {
+        OpenRequest holder = node.getState() == NodeState.DELETING ? null : life.holderOf(node);
+        nodes.delete(node, why);
+        if (holder == null) {
+            return;
+        }
+        if (holder.state() == RequestState.FULFILLED) {
+            life.lose(holder, node, why);
+        } else if (holder.stored().getDisruptions() < MAX_DISRUPTIONS) {
+            holder.stored().setDisruptions(holder.stored().getDisruptions() + 1);
+            life.requeue(holder, "another node of its request was lost");
+        } else {
+            life.tryElsewhere(holder, node, why);
+        }
+    }
+
+    /** Counts something that exists without a live record. Only a known late arrival is deleted at once. */
+    private void adopt(NodeStatus seen) {
+        Node node = deletedNode.apply(seen.getNodeId()).orElse(null);
+        if (node == null) {
+            node = nodes.blank(seen.getNodeId(), Objects.requireNonNull(seen.getSite()), NodeState.STRAY);
+            node.setAttempt(seen.getAttempt());
+            node.setReason("it has no record");
+        } else {
+            node.setState(NodeState.DELETING);
+            node.setStateSince(clock.now());
+            node.setReason("it appeared after its node was deleted");
+            node.setStuck(false);
+            // The tenant's use was summed up when the node was first deleted.
+            node.setTenant(null);
+            node.setAssignedAt(null);
+        }
+        locate(node, seen);
+        nodes.add(node);
+    }
+
+    public void expire() {
+        for (Node node : nodes.due()) {
+            if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
+                nodes.enter(node, NodeState.IN_USE, "");
+            } else {
+                nodes.delete(
+                        node,
+                        switch (node.getState()) {
+                            case HELD -> "its hold ended";
+                            case STRAY -> "it has had no record for " + NodeBook.STRAY_LIFE.toHours() + " hours";
+                            default -> "it passed max-ready-age";
+                        });
+            }
+        }
+    }
+
+    /** What the launcher needs beside the record. It is derived when the record goes out, to keep the store small. */
+    public @Nullable Launch launchOf(Node node) {
+        if (node.getState() != NodeState.LAUNCHING) {
+            return null;
+        }
+        Offer offer = Objects.requireNonNull(nodes.catalog().offerOf(node));
+        OpenRequest holder = offer.template().getDynamicLabels().isEmpty() ? null : life.holderOf(node);
+        return new Launch(
+                offer.template(),
+                offer.pool().provider().getLaunchTimeoutSeconds(),
+                offer.pool().config().getNamespaceNodeSelector(),
+                holder == null ? null : holder.asked());
+    }
+
+    /** Whether the launcher still owes it a pod or a credential. */
+    private static boolean isAwaited(Node node) {
+        return node.getState() == NodeState.LAUNCHING || node.getCredentialOrder() != null;
+    }
+
+    private void tellHolder(Node node, String reason) {
+        OpenRequest holder = life.holderOf(node);
+        if (holder != null && !holder.status().getReason().equals(reason)) {
+            requests.enter(holder, RequestState.LAUNCHING, reason);
+        }
+    }
+
+    private static void locate(Node node, NodeStatus seen) {
+        node.setNamespace(seen.getNamespace());
+        node.setPod(seen.getPod());
+        node.setHost(seen.getHost());
+    }
+}
