@@ -11,8 +11,8 @@ import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.control.Launcher;
 import dev.podpool.launcher.control.Orders;
 import dev.podpool.launcher.control.Reports;
-import dev.podpool.launcher.kubernetes.Model;
-import dev.podpool.launcher.rules.Planner;
+import dev.podpool.launcher.kubernetes.TrimmedModel;
+import dev.podpool.launcher.rules.NodePlanner;
 import dev.podpool.runtime.Daemon;
 import dev.podpool.runtime.Probes;
 import dev.podpool.runtime.Service;
@@ -39,7 +39,7 @@ public final class LauncherService implements Service {
         Kafka kafka = settings.kafka();
         TopicSetup.ensure(kafka);
         reports = new Reports(kafka, meters);
-        launcher = new Launcher(new Planner(stuckAfter), new Contexts(settings), calls, reports, meters);
+        launcher = new Launcher(new NodePlanner(stuckAfter), new Contexts(settings), calls, reports, meters);
         config = Follower.fromStart(
                 kafka,
                 (topic, key, event) -> {
@@ -70,7 +70,7 @@ public final class LauncherService implements Service {
 
     /** Does once what is slow the first time, so that the first request does not pay for it. */
     public static void warmUp() {
-        Model.warmUp();
+        TrimmedModel.warmUp();
         var unused =
                 new Credential("", null, false, "").sealTo(SealingKey.generate().publicKey());
     }

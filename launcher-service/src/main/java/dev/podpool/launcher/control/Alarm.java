@@ -1,6 +1,6 @@
 package dev.podpool.launcher.control;
 
-import dev.podpool.launcher.rules.Step;
+import dev.podpool.launcher.rules.NodeStep;
 import dev.podpool.runtime.Loop;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a task on the loop, at the time that it was last set to. */
 final class Alarm {
     private final Loop loop;
-    private Instant time = Step.NEVER;
+    private Instant time = NodeStep.NEVER;
     private @Nullable Future<?> pending;
 
     Alarm(Loop loop) {
@@ -26,10 +26,10 @@ final class Alarm {
         }
         time = next;
         Runnable ring = () -> {
-            time = Step.NEVER;
+            time = NodeStep.NEVER;
             task.run();
         };
-        pending = next.equals(Step.NEVER)
+        pending = next.equals(NodeStep.NEVER)
                 ? null
                 : loop.schedule(Duration.between(Instant.now(), next).plusMillis(1), ring);
     }

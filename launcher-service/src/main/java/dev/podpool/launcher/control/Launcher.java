@@ -6,14 +6,14 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.kubernetes.Contexts;
-import dev.podpool.launcher.kubernetes.Refused;
-import dev.podpool.launcher.manifests.Names;
-import dev.podpool.launcher.rules.Knowledge;
-import dev.podpool.launcher.rules.Part;
-import dev.podpool.launcher.rules.Planner;
-import dev.podpool.launcher.rules.Refusal;
-import dev.podpool.launcher.rules.Step;
-import dev.podpool.launcher.rules.Step.Action;
+import dev.podpool.launcher.kubernetes.CallRefusedException;
+import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.rules.NodeKnowledge;
+import dev.podpool.launcher.rules.NodePart;
+import dev.podpool.launcher.rules.NodePlanner;
+import dev.podpool.launcher.rules.CallRefusal;
+import dev.podpool.launcher.rules.NodeStep;
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict;
 import dev.podpool.runtime.Loop;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -46,20 +46,20 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     private record Key(String installation, String nodeId) {}
 
     private final Loop loop = new Loop("launcher");
-    private final Planner planner;
+    private final NodePlanner planner;
     private final Reports reports;
-    private final Places places;
-    private final Map<Key, Tracked> nodes = new HashMap<>();
-    private final Map<String, Tracked> recorded = new HashMap<>();
+    private final WatchedSites places;
+    private final Map<Key, TrackedNode> nodes = new HashMap<>();
+    private final Map<String, TrackedNode> recorded = new HashMap<>();
     private final Set<Integer> partitions = new HashSet<>();
     private final AtomicInteger owned = new AtomicInteger();
     private final AtomicInteger stuck = new AtomicInteger();
 
     /** @param calls the most calls in flight to one cluster */
-    public Launcher(Planner planner, Contexts contexts, int calls, Reports reports, MeterRegistry meters) {
+    public Launcher(NodePlanner planner, Contexts contexts, int calls, Reports reports, MeterRegistry meters) {
         this.planner = planner;
         this.reports = reports;
-        places = new Places(this, contexts, calls, meters);
+        places = new WatchedSites(this, contexts, calls, meters);
         meters.gauge("podpool.launcher.nodes", owned);
         meters.gauge("podpool.launcher.nodes.stuck", stuck);
         loop.every(COMPARISON, this::compare);
@@ -99,12 +99,12 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
                 .forEach(this::step));
     }
 
-    private Optional<Tracked> record(String id, @Nullable Node node, boolean takenOver) {
-        Tracked tracked;
+    private Optional<TrackedNode> record(String id, @Nullable Node node, boolean takenOver) {
+        TrackedNode tracked;
         if (node == null) {
             tracked = recorded.remove(id);
         } else {
-            Place place = places.of(node.getInstallation(), node.getSite());
+            WatchedSite place = places.of(node.getInstallation(), node.getSite());
             tracked = track(place, id);
             tracked.place = place;
             recorded.put(id, tracked);
@@ -116,22 +116,22 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         return Optional.ofNullable(tracked);
     }
 
-    void seen(Place place, Part part) {
-        Tracked tracked = track(place, part.nodeId());
+    void seen(WatchedSite place, NodePart part) {
+        TrackedNode tracked = track(place, part.nodeId());
         if (tracked.heeds(place)) {
             tracked.known.saw(part, Instant.now());
             step(tracked);
         }
     }
 
-    void gone(Place place, Part part) {
-        Tracked tracked = nodes.get(new Key(place.key.installation(), part.nodeId()));
+    void gone(WatchedSite place, NodePart part) {
+        TrackedNode tracked = nodes.get(new Key(place.key.installation(), part.nodeId()));
         if (tracked != null && tracked.heeds(place)) {
             tracked.known.sawGone(part);
             step(tracked);
         }
-        while (!part.is(Part.Kind.CLAIM) && !place.overQuota.isEmpty()) {
-            Tracked next = takeFirst(place.overQuota);
+        while (!part.is(NodePart.Kind.CLAIM) && !place.overQuota.isEmpty()) {
+            TrackedNode next = takeFirst(place.overQuota);
             if (next.known.quotaFreed()) {
                 step(next);
                 break;
@@ -139,8 +139,8 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         }
     }
 
-    void warned(String installation, Names.Origin origin, Verdict verdict) {
-        Tracked tracked = nodes.get(new Key(installation, origin.nodeId()));
+    void warned(String installation, ObjectNames.Origin origin, Verdict verdict) {
+        TrackedNode tracked = nodes.get(new Key(installation, origin.nodeId()));
         if (tracked != null) {
             tracked.known.warned(origin.attempt(), verdict);
             step(tracked);
@@ -153,17 +153,17 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
                 .forEach(this::step);
     }
 
-    void caughtUp(Place place) {
+    void caughtUp(WatchedSite place) {
         place.watching = true;
         while (!place.waiting.isEmpty()) {
-            Tracked tracked = takeFirst(place.waiting);
+            TrackedNode tracked = takeFirst(place.waiting);
             tracked.known.forgetRefusal();
             step(tracked);
         }
     }
 
-    void cannotWatch(Place place, Refusal refusal) {
-        for (Tracked tracked : List.copyOf(place.waiting)) {
+    void cannotWatch(WatchedSite place, CallRefusal refusal) {
+        for (TrackedNode tracked : List.copyOf(place.waiting)) {
             tracked.known.refused(tracked.known.mark(), Action.NONE, refusal, Instant.now(), 0);
             step(tracked);
         }
@@ -171,17 +171,17 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
 
     /** Compares all records with all parts, both ways, from the caches. */
     private void compare() {
-        for (Place place : places.all()) {
+        for (WatchedSite place : places.all()) {
             place.lookout.parts().forEach(part -> {
-                Tracked tracked = track(place, part.nodeId());
+                TrackedNode tracked = track(place, part.nodeId());
                 if (tracked.heeds(place)) {
                     tracked.known.recall(part, Instant.now());
                 }
             });
         }
-        Set<Place> inUse = new HashSet<>();
+        Set<WatchedSite> inUse = new HashSet<>();
         int overdue = 0;
-        for (Tracked tracked : List.copyOf(nodes.values())) {
+        for (TrackedNode tracked : List.copyOf(nodes.values())) {
             step(tracked);
             inUse.add(tracked.place);
             overdue += tracked.reported != null && tracked.reported.getPhase() == NodePhase.STUCK ? 1 : 0;
@@ -190,12 +190,12 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         places.tidy(inUse);
     }
 
-    private void step(Tracked tracked) {
+    private void step(TrackedNode tracked) {
         if (tracked.busy) {
             return;
         }
         Node node = tracked.known.node();
-        Place place = tracked.place;
+        WatchedSite place = tracked.place;
         if (place.key.driver() == Driver.OPENSHIFT) {
             tracked.followProject();
         }
@@ -210,7 +210,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
             place.waiting.add(tracked);
         }
         tracked.known.noteCordons(place.cluster.cordons::include);
-        Step step = planner.next(tracked.known, place.watching, Instant.now());
+        NodeStep step = planner.next(tracked.known, place.watching, Instant.now());
         if (step.phase() != null) {
             report(tracked, tracked.status(step.phase(), step.reason()));
         }
@@ -225,9 +225,9 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         }
     }
 
-    private void perform(Tracked tracked, Step step, Node node) {
-        Cluster cluster = tracked.place.cluster;
-        Knowledge.Mark began = tracked.known.mark();
+    private void perform(TrackedNode tracked, NodeStep step, Node node) {
+        StepRunner cluster = tracked.place.cluster;
+        NodeKnowledge.Mark began = tracked.known.mark();
         int turns = step.action().makes() ? 1 : 0;
         cluster.room -= turns;
         tracked.busy = true;
@@ -242,7 +242,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
 
                         tracked.known.succeeded(step, Instant.now());
                     } else {
-                        refused(tracked, began, step.action(), Refused.refusal(failure));
+                        refused(tracked, began, step.action(), CallRefusedException.refusal(failure));
                     }
                     step(tracked);
                     while (cluster.room > 0 && !cluster.line.isEmpty()) {
@@ -251,16 +251,16 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
                 }));
     }
 
-    private static void refused(Tracked tracked, Knowledge.Mark began, Action action, Refusal refusal) {
+    private static void refused(TrackedNode tracked, NodeKnowledge.Mark began, Action action, CallRefusal refusal) {
         LOG.atDebug().addKeyValue("node", tracked.id).log("{} was refused: {}", action, refusal.message());
         double jitter = ThreadLocalRandom.current().nextDouble();
         tracked.known.refused(began, action, refusal, Instant.now(), jitter);
-        if (refusal.is(Refusal.Kind.QUOTA)) {
+        if (refusal.is(CallRefusal.Kind.QUOTA)) {
             tracked.place.overQuota.add(tracked);
         }
     }
 
-    private void report(Tracked tracked, NodeStatus status) {
+    private void report(TrackedNode tracked, NodeStatus status) {
         if (tracked.repeats(status)) {
             return;
         }
@@ -274,32 +274,32 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
                 }));
     }
 
-    private void wake(Tracked tracked, Instant time) {
+    private void wake(TrackedNode tracked, Instant time) {
         tracked.alarm.set(time, () -> step(tracked));
     }
 
-    private Tracked track(Place place, String id) {
+    private TrackedNode track(WatchedSite place, String id) {
         return nodes.computeIfAbsent(
-                new Key(place.key.installation(), id), key -> new Tracked(id, place, new Alarm(loop)));
+                new Key(place.key.installation(), id), key -> new TrackedNode(id, place, new Alarm(loop)));
     }
 
-    private void forget(Tracked tracked) {
+    private void forget(TrackedNode tracked) {
         nodes.remove(new Key(tracked.place.key.installation(), tracked.id), tracked);
         tracked.place.waiting.remove(tracked);
         tracked.place.overQuota.remove(tracked);
-        wake(tracked, Step.NEVER);
+        wake(tracked, NodeStep.NEVER);
     }
 
     /** In the order of their ids, which is that of their age. */
-    private List<Tracked> in(int partition) {
+    private List<TrackedNode> in(int partition) {
         return nodes.values().stream()
                 .filter(tracked -> Orders.partitionOf(tracked.id) == partition)
                 .sorted((one, other) -> one.id.compareTo(other.id))
                 .toList();
     }
 
-    private static Tracked takeFirst(Set<Tracked> line) {
-        Tracked first = line.iterator().next();
+    private static TrackedNode takeFirst(Set<TrackedNode> line) {
+        TrackedNode first = line.iterator().next();
         line.remove(first);
         return first;
     }
@@ -312,7 +312,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     @Override
     public void close() {
         loop.stop(() -> {
-            nodes.values().forEach(Tracked::closeProject);
+            nodes.values().forEach(TrackedNode::closeProject);
             places.close();
         });
     }

@@ -8,20 +8,20 @@ import java.util.Optional;
 public final class Cordons implements AutoCloseable {
     private static final Duration RETRY_DENIED = Duration.ofMinutes(5);
 
-    private final Watch<Node, String> watch;
+    private final PatientInformer<Node, String> watch;
 
     /** @param cordoned runs, on the watch's thread, when there is one more */
-    public Cordons(Api api, Runnable cordoned) {
-        watch = new Watch<>(
+    public Cordons(ApiServer api, Runnable cordoned) {
+        watch = new PatientInformer<>(
                 api,
-                Api.core(null, "nodes"),
+                ApiServer.core(null, "nodes"),
                 client -> client.nodes().withField("spec.unschedulable", "true"),
                 new Digest<>(Node::new, host -> Optional.of(host.getMetadata().getName()), (before, after) -> {
                     if (after != null) {
                         cordoned.run();
                     }
                 }));
-        watch.start(() -> {}, refusal -> refusal.code() == 403 ? RETRY_DENIED : Watch.RETRY);
+        watch.start(() -> {}, refusal -> refusal.code() == 403 ? RETRY_DENIED : PatientInformer.RETRY);
     }
 
     public boolean include(String host) {

@@ -37,7 +37,7 @@ public final class Manifests {
                 put(claim, "labels", ownerLabels(node));
             }
         }
-        ObjectNode pod = describe(object("v1", "Pod", Names.pod(node, node.getAttempt())), node);
+        ObjectNode pod = describe(object("v1", "Pod", ObjectNames.pod(node, node.getAttempt())), node);
         put(pod, "labels", ownerLabels(node));
         put(pod, "annotations", template.getAnnotations());
         if (!spec.has("terminationGracePeriodSeconds") && spec.findValue("preStop") == null) {
@@ -47,12 +47,12 @@ public final class Manifests {
     }
 
     public static ObjectNode namespace(Node node) {
-        return furnish(object("v1", "Namespace", Names.namespace(node)), node, "scheduler.alpha.kubernetes.io");
+        return furnish(object("v1", "Namespace", ObjectNames.namespace(node)), node, "scheduler.alpha.kubernetes.io");
     }
 
     /** OpenShift takes only name, display name and description from it, so a project is known by its name alone. */
     public static ObjectNode projectRequest(Node node) {
-        return describe(object("project.openshift.io/v1", "ProjectRequest", Names.namespace(node)), node)
+        return describe(object("project.openshift.io/v1", "ProjectRequest", ObjectNames.namespace(node)), node)
                 .put("description", "Node " + node.getId() + " of podpool " + node.getInstallation());
     }
 
@@ -90,11 +90,11 @@ public final class Manifests {
         Template template = launch(node).getTemplate();
         Map<String, String> labels = new LinkedHashMap<>(template.getKubernetesLabels());
         template.getDynamicLabels().forEach((key, format) -> PythonFormat.format(format, formatNames(node))
-                .ifPresent(value -> labels.put(key, Names.labelValue(value))));
+                .ifPresent(value -> labels.put(key, ObjectNames.labelValue(value))));
         labels.put("nodepool_node_id", node.getId());
-        labels.put("nodepool_provider_name", Names.labelValue(node.getSite().getProvider()));
-        labels.put("nodepool_pool_name", Names.labelValue(node.getSite().getPool()));
-        labels.put("nodepool_node_label", Names.labelValue(node.getLabel()));
+        labels.put("nodepool_provider_name", ObjectNames.labelValue(node.getSite().getProvider()));
+        labels.put("nodepool_pool_name", ObjectNames.labelValue(node.getSite().getPool()));
+        labels.put("nodepool_node_label", ObjectNames.labelValue(node.getLabel()));
         labels.put(INSTALLATION, node.getInstallation());
         labels.put(NODE, node.getId());
         put(object, "labels", labels);

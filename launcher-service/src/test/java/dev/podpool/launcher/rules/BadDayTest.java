@@ -7,7 +7,7 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
 import dev.podpool.launcher.Nodes;
-import dev.podpool.launcher.rules.Step.Action;
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,11 +33,11 @@ class BadDayTest {
     }
 
     private static final class Day {
-        private final Planner planner = new Planner(Duration.ofMinutes(5));
+        private final NodePlanner planner = new NodePlanner(Duration.ofMinutes(5));
         private final Random random;
-        private final Map<Integer, Part> cluster = new HashMap<>();
+        private final Map<Integer, NodePart> cluster = new HashMap<>();
         private final Queue<Runnable> watch = new ArrayDeque<>();
-        private Knowledge known = new Knowledge();
+        private NodeKnowledge known = new NodeKnowledge();
         private Node node = Nodes.launching(Driver.OPENSHIFTPODS);
         private Instant now = Nodes.START;
         private int uids;
@@ -56,7 +56,7 @@ class BadDayTest {
                     change(NodeState.DELETING, node.getAttempt());
                 }
                 happen();
-                Step step = planner.next(known, true, now);
+                NodeStep step = planner.next(known, true, now);
                 assertThat(step.wakeAt()).isAfter(now);
                 act(step);
                 hear(step.phase());
@@ -65,13 +65,13 @@ class BadDayTest {
         }
 
         private void happen() {
-            Part pod = cluster.values().stream().findAny().orElse(null);
+            NodePart pod = cluster.values().stream().findAny().orElse(null);
             int dice = random.nextInt(40);
             if (dice < 14 && !watch.isEmpty()) {
                 watch.remove().run();
             } else if (dice == 14) {
                 watch.clear();
-                known = new Knowledge();
+                known = new NodeKnowledge();
                 cluster.values().forEach(listed -> known.saw(listed, now));
                 known.ordered(node, true, now);
             } else if (pod != null && dice == 15) {
@@ -81,7 +81,7 @@ class BadDayTest {
             }
         }
 
-        private void act(Step step) {
+        private void act(NodeStep step) {
             if (step.action() == Action.NONE) {
                 return;
             }
@@ -98,7 +98,7 @@ class BadDayTest {
             } else if (answered && step.action() == Action.READ) {
                 known.read(known.mark(), List.copyOf(cluster.values()), now);
             }
-            for (Part part : arrives ? step.parts() : List.<Part>of()) {
+            for (NodePart part : arrives ? step.parts() : List.<NodePart>of()) {
                 assertThat(node.getState() == NodeState.DELETING || part.attempt() < node.getAttempt())
                         .isTrue();
                 if (cluster.containsKey(part.attempt())
@@ -111,7 +111,7 @@ class BadDayTest {
             if (answered) {
                 known.succeeded(step, now);
             } else {
-                known.refused(known.mark(), step.action(), Refusal.of(Refusal.Kind.BUSY, "no answer"), now, 1);
+                known.refused(known.mark(), step.action(), CallRefusal.of(CallRefusal.Kind.BUSY, "no answer"), now, 1);
             }
         }
 
@@ -141,12 +141,12 @@ class BadDayTest {
 
         private void store(int attempt, String uid, Health health) {
             var verdict = new Verdict(health, health.name());
-            var pod = new Part(Part.Kind.POD, node.getId(), attempt, "ci", "pod", uid, now, null, verdict, null, false);
+            var pod = new NodePart(NodePart.Kind.POD, node.getId(), attempt, "ci", "pod", uid, now, null, verdict, null, false);
             cluster.put(attempt, pod);
             watch.add(() -> known.saw(pod, now));
         }
 
-        private void vanish(Part pod) {
+        private void vanish(NodePart pod) {
             cluster.remove(pod.attempt());
             watch.add(() -> known.sawGone(pod));
         }

@@ -16,7 +16,7 @@ import dev.podpool.client.SealingKey;
 import dev.podpool.events.CredentialOrder;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
-import dev.podpool.launcher.manifests.Names;
+import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.system.launcher.ApiProxy.Call;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.InstantKubelet;
@@ -113,7 +113,7 @@ class ApiFaultsIT extends WithBroker {
                             .admin()
                             .serviceAccounts()
                             .inNamespace(stage.pool.name())
-                            .withName(Names.pod(node, 1))
+                            .withName(ObjectNames.pod(node, 1))
                             .get())
                     .isNull();
         }

@@ -8,7 +8,7 @@ import dev.podpool.events.NodeState;
 import dev.podpool.events.Site;
 import dev.podpool.events.Template;
 import dev.podpool.launcher.manifests.Manifests;
-import dev.podpool.launcher.manifests.Names;
+import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.InstantKubelet;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -77,7 +77,7 @@ record Pool(Rig rig, Cluster cluster, Site site, Config account) {
     }
 
     PodResource pod(Node node) {
-        return cluster.admin().pods().inNamespace(Names.namespace(node)).withName(Names.pod(node, node.getAttempt()));
+        return cluster.admin().pods().inNamespace(ObjectNames.namespace(node)).withName(ObjectNames.pod(node, node.getAttempt()));
     }
 
     List<Pod> pods() {

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param phase what to tell the allocator, if anything
  * @param wakeAt when to look again even if nothing happens
  */
-public record Step(
-        Action action, List<Part> parts, @Nullable NodePhase phase, String reason, Instant wakeAt) {
+public record NodeStep(
+        Action action, List<NodePart> parts, @Nullable NodePhase phase, String reason, Instant wakeAt) {
     public static final Instant NEVER = Instant.MAX;
-    static final Step WAIT = new Step(Action.NONE, List.of(), null, "", NEVER);
+    static final NodeStep WAIT = new NodeStep(Action.NONE, List.of(), null, "", NEVER);
 
     public enum Action {
         NONE,
@@ -39,23 +39,23 @@ public record Step(
         }
     }
 
-    static Step report(NodePhase phase, String reason) {
+    static NodeStep report(NodePhase phase, String reason) {
         return WAIT.reporting(phase, reason);
     }
 
-    Step reporting(NodePhase seen, String cause) {
-        return new Step(action, parts, seen, cause, wakeAt);
+    NodeStep reporting(NodePhase seen, String cause) {
+        return new NodeStep(action, parts, seen, cause, wakeAt);
     }
 
-    Step doing(Action next) {
+    NodeStep doing(Action next) {
         return doing(next, List.of());
     }
 
-    Step doing(Action next, List<Part> targets) {
-        return new Step(next, targets, phase, reason, wakeAt);
+    NodeStep doing(Action next, List<NodePart> targets) {
+        return new NodeStep(next, targets, phase, reason, wakeAt);
     }
 
-    Step wakingBy(Instant time) {
-        return time.isBefore(wakeAt) ? new Step(action, parts, phase, reason, time) : this;
+    NodeStep wakingBy(Instant time) {
+        return time.isBefore(wakeAt) ? new NodeStep(action, parts, phase, reason, time) : this;
     }
 }

@@ -4,8 +4,8 @@ import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
-import dev.podpool.launcher.rules.Part.Kind;
-import dev.podpool.launcher.rules.Step.Action;
+import dev.podpool.launcher.rules.NodePart.Kind;
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stuckAfter how long a deletion may take, beyond the pod's grace period
  */
-public record Planner(Duration stuckAfter) {
+public record NodePlanner(Duration stuckAfter) {
     /** How long a request waits for a warm node's credential, before the node is given up for a new one. */
     private static final Duration GRANT_PATIENCE = Duration.ofMinutes(1);
 
@@ -27,20 +27,20 @@ public record Planner(Duration stuckAfter) {
     private static final Duration LINGERING = Duration.ofSeconds(15);
 
     /** @param watching whether the watches on the node's site have caught up */
-    public Step next(Knowledge known, boolean watching, Instant now) {
+    public NodeStep next(NodeKnowledge known, boolean watching, Instant now) {
         Node node = known.node;
         if (node == null) {
             return known.parts.isEmpty() || !watching
-                    ? Step.WAIT
-                    : Step.report(NodePhase.STRAY, "found " + known.parts.get(0) + " with no live record");
+                    ? NodeStep.WAIT
+                    : NodeStep.report(NodePhase.STRAY, "found " + known.parts.get(0) + " with no live record");
         }
-        Step step =
+        NodeStep step =
                 switch (node.getState()) {
-                    case LAUNCHING -> new Attempt(node, known, now).next(watching);
+                    case LAUNCHING -> new LaunchPlanner(node, known, now).next(watching);
                     case READY, IN_USE, HELD -> keep(node, known, watching, now);
-                    case STRAY -> watching ? keepStray(known) : Step.WAIT;
+                    case STRAY -> watching ? keepStray(known) : NodeStep.WAIT;
                     case DELETING -> delete(node, known, watching, now);
-                    case DELETED -> Step.WAIT;
+                    case DELETED -> NodeStep.WAIT;
                 };
         if (watching && node.getState() != NodeState.DELETING && node.getState() != NodeState.STRAY) {
             step = removing(step, Action.CLEAR, leftovers(node, known), known, now);
@@ -50,45 +50,45 @@ public record Planner(Duration stuckAfter) {
     }
 
     /** What earlier attempts made, which includes a create that landed late. */
-    static List<Part> leftovers(Node node, Knowledge known) {
+    static List<NodePart> leftovers(Node node, NodeKnowledge known) {
         return known.parts.stream()
                 .filter(part -> !part.is(Kind.NAMESPACE) && part.attempt() < node.getAttempt())
                 .toList();
     }
 
     /** Ends in HOPELESS if the last refusal is final, and otherwise goes on with the given step. */
-    static Step unlessDenied(Knowledge known, Step step) {
-        Refusal refusal = known.finalRefusal();
-        return refusal == null ? step : Step.report(NodePhase.HOPELESS, refusal.message());
+    static NodeStep unlessDenied(NodeKnowledge known, NodeStep step) {
+        CallRefusal refusal = known.finalRefusal();
+        return refusal == null ? step : NodeStep.report(NodePhase.HOPELESS, refusal.message());
     }
 
-    private static Step keep(Node node, Knowledge known, boolean watching, Instant now) {
+    private static NodeStep keep(Node node, NodeKnowledge known, boolean watching, Instant now) {
         String death = watching ? death(node, known) : null;
         if (death != null) {
             return lost(known, death);
         }
         if (known.isWarm() && known.cordonedHost != null) {
-            return Step.report(NodePhase.DISRUPTED, "its host " + known.cordonedHost + " is cordoned");
+            return NodeStep.report(NodePhase.DISRUPTED, "its host " + known.cordonedHost + " is cordoned");
         }
         if (node.getCredentialOrder() == null) {
             boolean unprepared = known.isWarm() && node.getCredentialOrdered() && !known.preparationTried;
-            return watching && unprepared ? Step.WAIT.doing(Action.PREPARE) : Step.WAIT;
+            return watching && unprepared ? NodeStep.WAIT.doing(Action.PREPARE) : NodeStep.WAIT;
         }
         if (known.credential != null) {
-            return Step.report(NodePhase.READY, "");
+            return NodeStep.report(NodePhase.READY, "");
         }
-        Step grant = watching ? Step.WAIT.doing(Action.GRANT) : Step.WAIT;
+        NodeStep grant = watching ? NodeStep.WAIT.doing(Action.GRANT) : NodeStep.WAIT;
         if (known.refusal != null
                 && node.getState() == NodeState.READY
                 && now.isAfter(known.refusedSince.plus(GRANT_PATIENCE))) {
-            grant = Step.report(NodePhase.LOST, known.refusal.message());
+            grant = NodeStep.report(NodePhase.LOST, known.refusal.message());
         }
         return unlessDenied(known, grant);
     }
 
     /** A job keeps its node through all but death. A node that is yet to be handed out must be in full health. */
-    private static @Nullable String death(Node node, Knowledge known) {
-        Part main = known.main();
+    private static @Nullable String death(Node node, NodeKnowledge known) {
+        NodePart main = known.main();
         if (main == null) {
             return known.lastWords.isEmpty() ? "it no longer exists in the cluster" : known.lastWords;
         }
@@ -97,27 +97,27 @@ public record Planner(Duration stuckAfter) {
         return verdict.ended() || unfit ? verdict.reason() : null;
     }
 
-    private static Step keepStray(Knowledge known) {
+    private static NodeStep keepStray(NodeKnowledge known) {
         boolean alive = known.parts.stream()
                 .anyMatch(part -> !part.is(Kind.CLAIM) && !part.verdict().ended());
-        return alive ? Step.WAIT : lost(known, "nothing of it runs any more");
+        return alive ? NodeStep.WAIT : lost(known, "nothing of it runs any more");
     }
 
     /** LOST leads to deletion, so a cache's word is not enough. */
-    private static Step lost(Knowledge known, String cause) {
-        return known.fresh ? Step.report(NodePhase.LOST, cause) : Step.WAIT.doing(Action.READ);
+    private static NodeStep lost(NodeKnowledge known, String cause) {
+        return known.fresh ? NodeStep.report(NodePhase.LOST, cause) : NodeStep.WAIT.doing(Action.READ);
     }
 
-    private Step delete(Node node, Knowledge known, boolean watching, Instant now) {
+    private NodeStep delete(Node node, NodeKnowledge known, boolean watching, Instant now) {
         boolean revoke = known.mustRevoke();
         if (known.untouched || (watching && known.parts.isEmpty() && known.certain && !revoke)) {
-            return Step.report(NodePhase.GONE, "");
+            return NodeStep.report(NodePhase.GONE, "");
         }
         Instant due = known.parts.stream()
                 .map(part -> part.is(Kind.POD) && part.deletedAt() != null ? part.deletedAt() : Instant.EPOCH)
-                .reduce(node.getStateSince(), Planner::later);
+                .reduce(node.getStateSince(), NodePlanner::later);
         Instant overdue = due.plus(stuckAfter);
-        Step step = now.isBefore(overdue) ? Step.WAIT.wakingBy(overdue) : Step.report(NodePhase.STUCK, remains(known));
+        NodeStep step = now.isBefore(overdue) ? NodeStep.WAIT.wakingBy(overdue) : NodeStep.report(NodePhase.STUCK, remains(known));
         if (!watching) {
             return step;
         }
@@ -126,23 +126,23 @@ public record Planner(Duration stuckAfter) {
         // A project drops out of its owner's sight before it is empty, so its pod has to go first.
         boolean podFirst = node.getSite().getDriver() == Driver.OPENSHIFT
                 && known.parts.stream().anyMatch(part -> part.is(Kind.POD));
-        List<Part> parts = known.parts.stream()
+        List<NodePart> parts = known.parts.stream()
                 .filter(part -> !podFirst || part.is(Kind.POD))
                 .toList();
         return removing(revoke ? step.doing(Action.DELETE) : step, Action.DELETE, parts, known, now);
     }
 
     /** Deletes what is not yet going: claims after their pod, and by force a pod that is overdue. */
-    private Step removing(Step step, Action action, List<Part> parts, Knowledge known, Instant now) {
+    private NodeStep removing(NodeStep step, Action action, List<NodePart> parts, NodeKnowledge known, Instant now) {
         boolean podLeft = parts.stream().anyMatch(part -> part.is(Kind.POD));
-        List<Part> standing = parts.stream()
+        List<NodePart> standing = parts.stream()
                 .filter(part -> part.deletedAt() == null && !known.deleted.contains(part.uid()))
                 .filter(part -> !podLeft || !part.is(Kind.CLAIM))
                 .toList();
         if (!standing.isEmpty()) {
             return step.doing(action, standing);
         }
-        List<Part> overdue = parts.stream()
+        List<NodePart> overdue = parts.stream()
                 .filter(part -> part.is(Kind.POD) && !known.forced.contains(part.uid()))
                 .filter(pod ->
                         pod.deletedAt() != null && !now.isBefore(pod.deletedAt().plus(stuckAfter)))
@@ -150,7 +150,7 @@ public record Planner(Duration stuckAfter) {
         return overdue.isEmpty() ? step : step.doing(Action.FORCE, overdue);
     }
 
-    private static String remains(Knowledge known) {
+    private static String remains(NodeKnowledge known) {
         if (known.refusal != null) {
             return known.refusal.message();
         }

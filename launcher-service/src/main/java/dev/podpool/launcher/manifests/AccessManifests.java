@@ -14,13 +14,13 @@ import java.time.Duration;
  *
  * @param uid that of the pod or the namespace that the job gets
  */
-public record Access(Node node, String uid) {
+public record AccessManifests(Node node, String uid) {
 
     /** A lease can be renewed and a hold extended without end. It is the account's deletion that ends a token. */
     private static final Duration TOKEN_LIFE = Duration.ofDays(365);
 
     public String name() {
-        return Names.pod(node, node.getAttempt());
+        return ObjectNames.pod(node, node.getAttempt());
     }
 
     public ObjectNode account() {
@@ -52,7 +52,7 @@ public record Access(Node node, String uid) {
                 .addObject()
                 .put("kind", "ServiceAccount")
                 .put("name", name())
-                .put("namespace", Names.namespace(node));
+                .put("namespace", ObjectNames.namespace(node));
         return binding;
     }
 

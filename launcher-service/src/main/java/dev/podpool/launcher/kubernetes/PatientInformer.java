@@ -1,6 +1,6 @@
 package dev.podpool.launcher.kubernetes;
 
-import dev.podpool.launcher.rules.Refusal;
+import dev.podpool.launcher.rules.CallRefusal;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
@@ -14,20 +14,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An informer that keeps trying to start, and starts again if a later list fails. */
-final class Watch<T extends HasMetadata, S> implements AutoCloseable {
+final class PatientInformer<T extends HasMetadata, S> implements AutoCloseable {
     /** Paging also makes the first list a consistent one, where it could else come from a cache that lags. */
     private static final long PAGE = 500;
 
     static final Duration RETRY = Duration.ofSeconds(1);
 
-    private final Api api;
+    private final ApiServer api;
     private final String path;
     private final Function<KubernetesClient, Informable<T>> source;
     private final Digest<T, S> digest;
     private @Nullable SharedIndexInformer<T> informer;
     private boolean closed;
 
-    Watch(Api api, String path, Function<KubernetesClient, Informable<T>> source, Digest<T, S> digest) {
+    PatientInformer(ApiServer api, String path, Function<KubernetesClient, Informable<T>> source, Digest<T, S> digest) {
         this.api = api;
         this.path = path;
         this.source = source;
@@ -40,7 +40,7 @@ final class Watch<T extends HasMetadata, S> implements AutoCloseable {
      * @param started runs when the digest has had all that exists
      * @param refused is told of each failure, and gives the time until the next try
      */
-    synchronized void start(Runnable started, Function<Refusal, Duration> refused) {
+    synchronized void start(Runnable started, Function<CallRefusal, Duration> refused) {
         if (closed) {
             return;
         }
@@ -51,7 +51,7 @@ final class Watch<T extends HasMetadata, S> implements AutoCloseable {
                     if (failure == null) {
                         started.run();
                     } else {
-                        later(refused.apply(Refused.refusal(failure)), () -> start(started, refused));
+                        later(refused.apply(CallRefusedException.refusal(failure)), () -> start(started, refused));
                     }
                 });
     }

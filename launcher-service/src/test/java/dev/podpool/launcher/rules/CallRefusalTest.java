@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RefusalTest {
+class CallRefusalTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             QUOTA   | false | 403 | pods "p" is forbidden: exceeded quota: ci, requested: pods=1, used: pods=5
@@ -27,8 +27,8 @@ class RefusalTest {
             INVALID | false | 400 | admission webhook "policy" denied the request
             INVALID | false | 422 | Pod "p" is invalid: spec.containers[0].image: Required value
             """)
-    void theStatusAndTheMessageTellWhatToDo(Refusal.Kind kind, boolean inDoubt, int code, String message) {
-        Refusal refusal = Refusal.ofStatus(code, message, Duration.ZERO);
+    void theStatusAndTheMessageTellWhatToDo(CallRefusal.Kind kind, boolean inDoubt, int code, String message) {
+        CallRefusal refusal = CallRefusal.ofStatus(code, message, Duration.ZERO);
 
         assertThat(refusal.kind()).isEqualTo(kind);
         assertThat(refusal.inDoubt()).isEqualTo(inDoubt);

@@ -10,11 +10,11 @@ import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.launcher.manifests.Manifests;
-import dev.podpool.launcher.manifests.Names;
-import dev.podpool.launcher.rules.Part;
-import dev.podpool.launcher.rules.Part.Kind;
+import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.rules.NodePart;
+import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.PodJudge;
-import dev.podpool.launcher.rules.Refusal;
+import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.Verdict;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -30,39 +30,39 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes, reads and deletes the parts of one node. */
-public record Parts(Api api, Node node) {
+public record PartCalls(ApiServer api, Node node) {
     static final String PROJECTS = "/apis/project.openshift.io/v1/projects";
     private static final String PROJECT_REQUESTS = "/apis/project.openshift.io/v1/projectrequests";
     private static final Pattern BY_RBAC = Pattern.compile("cannot (get|delete) resource");
 
-    public CompletableFuture<Part> makePod() {
-        String namespace = Names.namespace(node);
-        String name = Names.pod(node, node.getAttempt());
+    public CompletableFuture<NodePart> makePod() {
+        String namespace = ObjectNames.namespace(node);
+        String name = ObjectNames.pod(node, node.getAttempt());
         ObjectNode pod = Manifests.pod(node);
         boolean quickStop = pod.at("/metadata/annotations").has(Manifests.QUICK_STOP);
-        return api.create(Api.core(namespace, "pods"), pod, path(Kind.POD, namespace, name))
+        return api.create(ApiServer.core(namespace, "pods"), pod, path(Kind.POD, namespace, name))
                 .thenApply(made -> made(Kind.POD, made, Verdict.PENDING, quickStop));
     }
 
-    public CompletableFuture<Part> makeNamespace() {
-        String name = Names.namespace(node);
+    public CompletableFuture<NodePart> makeNamespace() {
+        String name = ObjectNames.namespace(node);
         String path = path(Kind.NAMESPACE, name, name);
         CompletableFuture<JsonNode> created = openShift()
                 ? api.create(PROJECT_REQUESTS, Manifests.projectRequest(node), path)
-                : api.create(Api.core(null, "namespaces"), Manifests.namespace(node), path);
+                : api.create(ApiServer.core(null, "namespaces"), Manifests.namespace(node), path);
         if (openShift() && requireNonNull(node.getLaunch()).getNamespaceNodeSelector() != null) {
             created = created.thenCompose(
-                    project -> api.call("PATCH", Api.core(null, "namespaces/" + name), Manifests.projectPatch(node))
+                    project -> api.call("PATCH", ApiServer.core(null, "namespaces/" + name), Manifests.projectPatch(node))
                             .thenApply(patched -> project));
         }
         return created.thenApply(made -> made(Kind.NAMESPACE, made, Verdict.READY, false));
     }
 
     /** The node's namespace and pods as they are now: those that are known, and those that may have been made. */
-    public CompletableFuture<List<Part>> read(List<Part> known) {
-        String namespace = Names.namespace(node);
-        Map<String, CompletableFuture<Optional<Part>>> reads = new HashMap<>();
-        for (Part part : known) {
+    public CompletableFuture<List<NodePart>> read(List<NodePart> known) {
+        String namespace = ObjectNames.namespace(node);
+        Map<String, CompletableFuture<Optional<NodePart>>> reads = new HashMap<>();
+        for (NodePart part : known) {
             if (!part.is(Kind.CLAIM)) {
                 read(reads, part.kind(), part.attempt(), part.namespace(), part.name());
             }
@@ -72,7 +72,7 @@ public record Parts(Api api, Node node) {
         }
         if (node.getKind() == NodeKind.POD) {
             for (int attempt = Math.max(1, node.getAttempt() - 1); attempt <= node.getAttempt(); attempt++) {
-                read(reads, Kind.POD, attempt, namespace, Names.pod(node, attempt));
+                read(reads, Kind.POD, attempt, namespace, ObjectNames.pod(node, attempt));
             }
         }
         return all(List.copyOf(reads.values()))
@@ -80,7 +80,7 @@ public record Parts(Api api, Node node) {
     }
 
     private void read(
-            Map<String, CompletableFuture<Optional<Part>>> reads,
+            Map<String, CompletableFuture<Optional<NodePart>>> reads,
             Kind kind,
             int attempt,
             String namespace,
@@ -88,34 +88,34 @@ public record Parts(Api api, Node node) {
         Class<? extends HasMetadata> type = kind == Kind.POD ? Pod.class : GenericKubernetesResource.class;
         reads.computeIfAbsent(path(kind, namespace, name), path -> api.call("GET", path, null)
                 .thenApply(json -> api.client().getKubernetesSerialization().convertValue(json, type))
-                .thenApply(object -> Optional.of(of(kind, object, new Names.Origin(node.getId(), attempt))))
+                .thenApply(object -> Optional.of(of(kind, object, new ObjectNames.Origin(node.getId(), attempt))))
                 .exceptionally(failure -> {
-                    Refused.unless(failure, this::absent);
+                    CallRefusedException.unless(failure, this::absent);
                     return Optional.empty();
                 }));
     }
 
     /** Deletes each of these very objects, never a namesake, and returns those that were gone already. */
-    public CompletableFuture<List<Part>> delete(List<Part> parts, boolean force) {
+    public CompletableFuture<List<NodePart>> delete(List<NodePart> parts, boolean force) {
         return all(parts.stream().map(part -> delete(part, force)).toList())
                 .thenApply(gone -> gone.stream().flatMap(Optional::stream).toList());
     }
 
-    private CompletableFuture<Optional<Part>> delete(Part part, boolean force) {
+    private CompletableFuture<Optional<NodePart>> delete(NodePart part, boolean force) {
         ObjectNode options = deleteOptions();
         options.putObject("preconditions").put("uid", part.uid());
         if (force || part.quickStop()) {
             options.put("gracePeriodSeconds", force ? 0 : 1);
         }
         return api.call("DELETE", path(part.kind(), part.namespace(), part.name()), options)
-                .thenApply(deleted -> Optional.<Part>empty())
+                .thenApply(deleted -> Optional.<NodePart>empty())
                 .exceptionallyCompose(failure -> {
-                    Refusal refusal = Refused.refusal(failure);
+                    CallRefusal refusal = CallRefusedException.refusal(failure);
                     if (absent(refusal) || refusal.message().contains("UID in precondition")) {
                         return completedFuture(Optional.of(part));
                     }
                     // Deleting a claim only saves waiting for the garbage collector.
-                    Refused.unless(failure, denied -> denied.code() == 403 && part.is(Kind.CLAIM));
+                    CallRefusedException.unless(failure, denied -> denied.code() == 403 && part.is(Kind.CLAIM));
                     return completedFuture(Optional.empty());
                 });
     }
@@ -129,7 +129,7 @@ public record Parts(Api api, Node node) {
     }
 
     /** The rights to a project go with it, so on OpenShift it is RBAC that answers about one that is gone. */
-    private boolean absent(Refusal refusal) {
+    private boolean absent(CallRefusal refusal) {
         return refusal.code() == 404
                 || (refusal.code() == 403
                         && openShift()
@@ -142,20 +142,20 @@ public record Parts(Api api, Node node) {
 
     private String path(Kind kind, String namespace, String name) {
         return switch (kind) {
-            case POD -> Api.core(namespace, "pods/" + name);
-            case CLAIM -> Api.core(namespace, "persistentvolumeclaims/" + name);
-            case NAMESPACE -> openShift() ? PROJECTS + "/" + name : Api.core(null, "namespaces/" + name);
+            case POD -> ApiServer.core(namespace, "pods/" + name);
+            case CLAIM -> ApiServer.core(namespace, "persistentvolumeclaims/" + name);
+            case NAMESPACE -> openShift() ? PROJECTS + "/" + name : ApiServer.core(null, "namespaces/" + name);
         };
     }
 
     /** The answer to a create is not worth reading in full: a watch brings the same object. */
-    private Part made(Kind kind, JsonNode object, Verdict verdict, boolean quickStop) {
+    private NodePart made(Kind kind, JsonNode object, Verdict verdict, boolean quickStop) {
         JsonNode metadata = object.path("metadata");
-        return new Part(
+        return new NodePart(
                 kind,
                 node.getId(),
                 kind == Kind.POD ? node.getAttempt() : 0,
-                Names.namespace(node),
+                ObjectNames.namespace(node),
                 metadata.path("name").asText(),
                 metadata.path("uid").asText(),
                 Instant.now(),
@@ -165,10 +165,10 @@ public record Parts(Api api, Node node) {
                 quickStop);
     }
 
-    static Part of(Kind kind, HasMetadata object, Names.Origin origin) {
+    static NodePart of(Kind kind, HasMetadata object, ObjectNames.Origin origin) {
         ObjectMeta metadata = object.getMetadata();
         Pod pod = object instanceof Pod itself ? itself : null;
-        return new Part(
+        return new NodePart(
                 kind,
                 origin.nodeId(),
                 origin.attempt(),

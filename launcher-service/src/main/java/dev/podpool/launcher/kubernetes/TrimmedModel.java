@@ -19,7 +19,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 
 /** As much of Kubernetes' objects as the rules look at. A watch brings each pod several times, and most of it is unread. */
-public final class Model {
+public final class TrimmedModel {
     @JsonIgnoreProperties("managedFields")
     private interface OfMetadata {}
 
@@ -44,7 +44,7 @@ public final class Model {
         SERIALIZATION.registerKubernetesResource("v1", "Status", Status.class);
     }
 
-    private Model() {}
+    private TrimmedModel() {}
 
     /** Has Jackson inspect the classes, which takes it most of a second. */
     public static void warmUp() {

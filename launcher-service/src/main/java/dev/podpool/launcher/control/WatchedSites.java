@@ -6,8 +6,8 @@ import dev.podpool.events.Provider;
 import dev.podpool.events.Site;
 import dev.podpool.events.Template;
 import dev.podpool.kubernetes.Contexts;
-import dev.podpool.launcher.kubernetes.Refused;
-import dev.podpool.launcher.rules.Refusal;
+import dev.podpool.launcher.kubernetes.CallRefusedException;
+import dev.podpool.launcher.rules.CallRefusal;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,33 +19,33 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The places that are watched: those of the config, and any other for as long as a node is there. */
-final class Places {
-    private static final Logger LOG = LoggerFactory.getLogger(Places.class);
+final class WatchedSites {
+    private static final Logger LOG = LoggerFactory.getLogger(WatchedSites.class);
 
     private final Launcher launcher;
     private final Contexts contexts;
     private final int calls;
     private final MeterRegistry meters;
-    private final Map<Optional<String>, Cluster> clusters = new HashMap<>();
-    private final Map<Place.Key, Place> places = new HashMap<>();
-    private final Set<Place> configured = new HashSet<>();
+    private final Map<Optional<String>, StepRunner> clusters = new HashMap<>();
+    private final Map<WatchedSite.Key, WatchedSite> places = new HashMap<>();
+    private final Set<WatchedSite> configured = new HashSet<>();
 
-    Places(Launcher launcher, Contexts contexts, int calls, MeterRegistry meters) {
+    WatchedSites(Launcher launcher, Contexts contexts, int calls, MeterRegistry meters) {
         this.launcher = launcher;
         this.contexts = contexts;
         this.calls = calls;
         this.meters = meters;
     }
 
-    Place of(String installation, Site site) {
-        var key = Place.Key.of(installation, site);
-        Place place = places.get(key);
+    WatchedSite of(String installation, Site site) {
+        var key = WatchedSite.Key.of(installation, site);
+        WatchedSite place = places.get(key);
         if (place == null) {
-            Cluster cluster = clusters.computeIfAbsent(
+            StepRunner cluster = clusters.computeIfAbsent(
                     Optional.ofNullable(site.getContext()),
-                    context -> new Cluster(
+                    context -> new StepRunner(
                             site.getContext(), contexts, calls, meters, () -> launcher.post(launcher::cordoned)));
-            place = new Place(key, cluster, launcher);
+            place = new WatchedSite(key, cluster, launcher);
             places.put(key, place);
             place.lookout.start();
         }
@@ -59,7 +59,7 @@ final class Places {
         for (Provider provider : inForce.getConfig().getProviders()) {
             for (Pool pool : provider.getPools()) {
                 var site = new Site(provider.getName(), pool.getName(), provider.getDriver(), provider.getContext());
-                Place place = of(inForce.getInstallation(), site);
+                WatchedSite place = of(inForce.getInstallation(), site);
                 configured.add(place);
                 if (provider.getSharedCredentials() == null) {
                     checkRights(place, site, pool);
@@ -68,22 +68,22 @@ final class Places {
         }
     }
 
-    private static void checkRights(Place place, Site site, Pool pool) {
+    private static void checkRights(WatchedSite place, Site site, Pool pool) {
         pool.getTemplates().stream().map(Template::getKind).distinct().forEach(kind -> {
             var unused = place.cluster.credentials.checkRights(site, kind).whenComplete((allowed, failure) -> {
-                Refusal refusal = failure == null ? null : Refused.refusal(failure);
-                if (refusal != null && refusal.is(Refusal.Kind.INVALID)) {
+                CallRefusal refusal = failure == null ? null : CallRefusedException.refusal(failure);
+                if (refusal != null && refusal.is(CallRefusal.Kind.INVALID)) {
                     LOG.warn("Pool {}/{}: {}", site.getProvider(), site.getPool(), refusal.message());
                 }
             });
         });
     }
 
-    List<Place> all() {
+    List<WatchedSite> all() {
         return List.copyOf(places.values());
     }
 
-    void tidy(Set<Place> inUse) {
+    void tidy(Set<WatchedSite> inUse) {
         places.values().removeIf(place -> {
             if (configured.contains(place)
                     || inUse.contains(place)
@@ -98,6 +98,6 @@ final class Places {
 
     void close() {
         places.values().forEach(place -> place.lookout.close());
-        clusters.values().forEach(Cluster::close);
+        clusters.values().forEach(StepRunner::close);
     }
 }

@@ -11,8 +11,8 @@ import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.SealedCredential;
 import dev.podpool.launcher.Nodes;
-import dev.podpool.launcher.rules.Part.Kind;
-import dev.podpool.launcher.rules.Step.Action;
+import dev.podpool.launcher.rules.NodePart.Kind;
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,9 +22,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class PlannerTest {
-    private final Planner planner = new Planner(Duration.ofMinutes(5));
-    private final Knowledge known = new Knowledge();
+class NodePlannerTest {
+    private final NodePlanner planner = new NodePlanner(Duration.ofMinutes(5));
+    private final NodeKnowledge known = new NodeKnowledge();
     private Node node = Nodes.launching(Driver.OPENSHIFTPODS);
     private Instant now = START;
 
@@ -79,7 +79,7 @@ class PlannerTest {
         known.ordered(node, true, now);
         known.saw(pod(1, Health.READY), now);
 
-        Step step = planner.next(known, false, now);
+        NodeStep step = planner.next(known, false, now);
 
         assertThat(step.action()).isEqualTo(Action.NONE);
         assertThat(step.phase()).isNull();
@@ -100,7 +100,7 @@ class PlannerTest {
     void aPodThatHadToWaitForItsTurnIsNotReportedAsSlow() {
         order();
         pass(30);
-        Step make = expect(Action.MAKE_POD, null);
+        NodeStep make = expect(Action.MAKE_POD, null);
         known.made(pod(1, Health.STARTING), now);
         known.succeeded(make, now);
         expect(Action.NONE, null);
@@ -127,8 +127,8 @@ class PlannerTest {
     @Test
     void aRetryWaitsForItsBackOffAndForTheLastPodAndItsClaim() {
         order();
-        Part pod = pod(1, Health.DEAD);
-        Part claim = part(Kind.CLAIM, 1, Health.READY, null);
+        NodePart pod = pod(1, Health.DEAD);
+        NodePart claim = part(Kind.CLAIM, 1, Health.READY, null);
         known.saw(pod, now);
         known.saw(claim, now);
         node = Node.newBuilder(node).setAttempt(4).build();
@@ -154,12 +154,12 @@ class PlannerTest {
             DENIED,    9, MAKE_POD, STARTING
             INVALID,   0, NONE,     HOPELESS
             """)
-    void aRefusalIsWaitedOutAsItsKindAllows(Refusal.Kind kind, int seconds, Action action, NodePhase phase) {
+    void aRefusalIsWaitedOutAsItsKindAllows(CallRefusal.Kind kind, int seconds, Action action, NodePhase phase) {
         order();
-        refuse(Action.MAKE_POD, Refusal.of(kind, "the cause"));
+        refuse(Action.MAKE_POD, CallRefusal.of(kind, "the cause"));
         pass(seconds);
 
-        Step step = expect(action, phase);
+        NodeStep step = expect(action, phase);
 
         assertThat(step.reason()).contains(phase == null ? "" : "the cause");
     }
@@ -168,10 +168,10 @@ class PlannerTest {
     @CsvSource({"403, 4", "429, 4", "503, 60"})
     void aDenialIsFinalOnceItOutlastsItsGrace(int before, int seconds) {
         order();
-        Refusal denial = Refusal.ofStatus(403, "forbidden", Duration.ZERO);
-        refuse(Action.MAKE_POD, Refusal.ofStatus(before, "forbidden", Duration.ZERO));
+        CallRefusal denial = CallRefusal.ofStatus(403, "forbidden", Duration.ZERO);
+        refuse(Action.MAKE_POD, CallRefusal.ofStatus(before, "forbidden", Duration.ZERO));
         refuse(Action.MAKE_POD, denial);
-        for (Step step = planner.next(known, true, now);
+        for (NodeStep step = planner.next(known, true, now);
                 step.phase() != NodePhase.HOPELESS;
                 step = planner.next(known, true, now)) {
             if (step.action() == Action.MAKE_POD) {
@@ -187,11 +187,11 @@ class PlannerTest {
     @Test
     void pausesGrowToALimitAndHonourRetryAfter() {
         order();
-        refuse(Action.MAKE_POD, Refusal.ofStatus(429, "slow down", Duration.ofSeconds(1)));
+        refuse(Action.MAKE_POD, CallRefusal.ofStatus(429, "slow down", Duration.ofSeconds(1)));
         assertThat(expect(Action.NONE, null).wakeAt()).isEqualTo(START.plusMillis(1100));
 
         for (int i = 0; i < 100; i++) {
-            refuse(Action.MAKE_POD, Refusal.of(Refusal.Kind.QUOTA, "full"));
+            refuse(Action.MAKE_POD, CallRefusal.of(CallRefusal.Kind.QUOTA, "full"));
         }
         assertThat(expect(Action.NONE, NodePhase.STARTING).wakeAt()).isEqualTo(START.plusSeconds(8));
 
@@ -212,7 +212,7 @@ class PlannerTest {
     @Test
     void aLateAnswerToACreateDoesNotBringBackAPodThatIsGone() {
         order();
-        Part pod = pod(1, Health.STARTING);
+        NodePart pod = pod(1, Health.STARTING);
         known.saw(pod, now);
         known.sawGone(pod);
         known.made(pod, now);
@@ -223,7 +223,7 @@ class PlannerTest {
     @Test
     void aLossIsReportedOnlyAfterAReadThatNoEventOvertook() {
         enter(NodeState.IN_USE);
-        Knowledge.Mark overtaken = known.mark();
+        NodeKnowledge.Mark overtaken = known.mark();
         known.saw(pod(1, Health.DEAD), now);
         known.read(overtaken, List.of(), now);
         expect(Action.READ, null);
@@ -242,7 +242,7 @@ class PlannerTest {
         order();
         known.made(pod(1, Health.STARTING), now);
         expect(Action.GRANT, null);
-        Knowledge.Mark first = known.mark();
+        NodeKnowledge.Mark first = known.mark();
 
         node = Node.newBuilder(node)
                 .setCredentialOrder(new CredentialOrder("other key", null))
@@ -260,7 +260,7 @@ class PlannerTest {
     @CsvSource({"403, NONE, GONE", "429, NONE, GONE", "504, READ,"})
     void aNodeIsGoneAtOnceUnlessItsCreateMayHaveLanded(int code, Action action, NodePhase phase) {
         order();
-        refuse(Action.MAKE_POD, Refusal.ofStatus(code, "no", Duration.ZERO));
+        refuse(Action.MAKE_POD, CallRefusal.ofStatus(code, "no", Duration.ZERO));
         enter(NodeState.DELETING);
 
         expect(action, phase);
@@ -270,7 +270,7 @@ class PlannerTest {
     void aNodeIsGoneOnlyWhenItsAccountIs() {
         node.setCredentialOrdered(true);
         order();
-        Part pod = pod(1, Health.READY);
+        NodePart pod = pod(1, Health.READY);
         known.saw(pod, now);
         known.sawGone(pod);
         enter(NodeState.DELETING);
@@ -300,12 +300,12 @@ class PlannerTest {
         node = Nodes.launching(Driver.OPENSHIFT);
         order();
         expect(Action.MAKE_NAMESPACE, null);
-        Part project = part(Kind.NAMESPACE, 0, Health.READY, null);
+        NodePart project = part(Kind.NAMESPACE, 0, Health.READY, null);
         known.saw(project, now);
         expect(Action.MAKE_NAMESPACE, null);
         known.made(project, now);
         expect(Action.MAKE_POD, null);
-        Part pod = pod(1, Health.READY);
+        NodePart pod = pod(1, Health.READY);
         known.saw(pod, now);
 
         enter(NodeState.DELETING);
@@ -320,7 +320,7 @@ class PlannerTest {
         node = Nodes.launching(Driver.KUBERNETES);
         node.setKind(NodeKind.NAMESPACE);
         order();
-        Part going = part(Kind.NAMESPACE, 0, Health.REMOVED, START);
+        NodePart going = part(Kind.NAMESPACE, 0, Health.REMOVED, START);
         known.made(going, now);
         expect(Action.NONE, null);
 
@@ -338,7 +338,7 @@ class PlannerTest {
         order();
     }
 
-    private void refuse(Action action, Refusal refusal) {
+    private void refuse(Action action, CallRefusal refusal) {
         known.refused(known.mark(), action, refusal, now, 1);
     }
 
@@ -346,20 +346,20 @@ class PlannerTest {
         now = now.plusSeconds(seconds);
     }
 
-    private Step expect(Action action, NodePhase phase) {
-        Step step = planner.next(known, true, now);
-        assertThat(step).extracting(Step::action, Step::phase).containsExactly(action, phase);
+    private NodeStep expect(Action action, NodePhase phase) {
+        NodeStep step = planner.next(known, true, now);
+        assertThat(step).extracting(NodeStep::action, NodeStep::phase).containsExactly(action, phase);
         assertThat(step.wakeAt()).isAfter(now);
         return step;
     }
 
-    private Part pod(int attempt, Health health) {
+    private NodePart pod(int attempt, Health health) {
         return part(Kind.POD, attempt, health, null);
     }
 
-    private Part part(Kind kind, int attempt, Health health, Instant deletedAt) {
+    private NodePart part(Kind kind, int attempt, Health health, Instant deletedAt) {
         String name = kind.name() + attempt;
         var verdict = new Verdict(health, health.name());
-        return new Part(kind, node.getId(), attempt, "ci", name, name, now, deletedAt, verdict, null, false);
+        return new NodePart(kind, node.getId(), attempt, "ci", name, name, now, deletedAt, verdict, null, false);
     }
 }

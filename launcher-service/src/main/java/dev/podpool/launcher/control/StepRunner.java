@@ -5,13 +5,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podpool.events.Node;
 import dev.podpool.kubernetes.Contexts;
-import dev.podpool.launcher.kubernetes.Api;
+import dev.podpool.launcher.kubernetes.ApiServer;
 import dev.podpool.launcher.kubernetes.Cordons;
-import dev.podpool.launcher.kubernetes.Credentials;
-import dev.podpool.launcher.kubernetes.Parts;
-import dev.podpool.launcher.rules.Knowledge;
-import dev.podpool.launcher.rules.Part;
-import dev.podpool.launcher.rules.Step;
+import dev.podpool.launcher.kubernetes.JobCredentials;
+import dev.podpool.launcher.kubernetes.PartCalls;
+import dev.podpool.launcher.rules.NodeKnowledge;
+import dev.podpool.launcher.rules.NodePart;
+import dev.podpool.launcher.rules.NodeStep;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -21,31 +21,31 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out steps in the cluster of one context. */
-final class Cluster implements AutoCloseable {
-    final Api api;
-    final Credentials credentials;
+final class StepRunner implements AutoCloseable {
+    final ApiServer api;
+    final JobCredentials credentials;
     final Cordons cordons;
 
     /**
      * The nodes whose turn to be made has not come. They wait here, and not in the queue of calls, so that in a burst
      * deletes and credentials go ahead of them, and a node that is cancelled meanwhile is never made.
      */
-    final Set<Tracked> line = new LinkedHashSet<>();
+    final Set<TrackedNode> line = new LinkedHashSet<>();
 
     /** How many more nodes may be made at once. */
     int room;
 
-    Cluster(@Nullable String context, Contexts contexts, int calls, MeterRegistry meters, Runnable cordoned) {
-        api = new Api(context, contexts, calls, meters);
-        credentials = new Credentials(api, contexts);
+    StepRunner(@Nullable String context, Contexts contexts, int calls, MeterRegistry meters, Runnable cordoned) {
+        api = new ApiServer(context, contexts, calls, meters);
+        credentials = new JobCredentials(api, contexts);
         cordons = new Cordons(api, cordoned);
         room = calls;
     }
 
     /** Starts the step's calls. The result is for the loop to run, and adds what they showed to the knowledge. */
-    CompletableFuture<Runnable> perform(Step step, Node node, Knowledge known) {
-        var parts = new Parts(api, node);
-        Knowledge.Mark began = known.mark();
+    CompletableFuture<Runnable> perform(NodeStep step, Node node, NodeKnowledge known) {
+        var parts = new PartCalls(api, node);
+        NodeKnowledge.Mark began = known.mark();
         return switch (step.action()) {
             case NONE -> completedFuture(() -> {});
             case READ -> parts.read(known.parts()).thenApply(found -> () -> known.read(began, found, Instant.now()));
@@ -53,7 +53,7 @@ final class Cluster implements AutoCloseable {
                 credentials
                         .checkOrder(node)
                         .thenCompose(checked ->
-                                step.action() == Step.Action.MAKE_POD ? parts.makePod() : parts.makeNamespace())
+                                step.action() == NodeStep.Action.MAKE_POD ? parts.makePod() : parts.makeNamespace())
                         .thenApply(part -> () -> known.made(part, Instant.now()));
             case PREPARE ->
                 credentials
@@ -64,8 +64,8 @@ final class Cluster implements AutoCloseable {
                         .grant(node, requireNonNull(known.main()), known.isPrepared())
                         .thenApply(credential -> () -> known.granted(began, credential));
             case CLEAR, DELETE, FORCE -> {
-                CompletableFuture<List<Part>> deleted = parts.delete(step.parts(), step.action() == Step.Action.FORCE);
-                if (step.action() == Step.Action.DELETE && known.mustRevoke()) {
+                CompletableFuture<List<NodePart>> deleted = parts.delete(step.parts(), step.action() == NodeStep.Action.FORCE);
+                if (step.action() == NodeStep.Action.DELETE && known.mustRevoke()) {
                     deleted = deleted.thenCombine(credentials.revoke(node), (gone, revoked) -> gone);
                 }
                 yield deleted.thenApply(gone -> () -> gone.forEach(known::sawGone));

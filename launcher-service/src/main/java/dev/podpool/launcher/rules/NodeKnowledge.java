@@ -4,8 +4,8 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.SealedCredential;
-import dev.podpool.launcher.rules.Part.Kind;
-import dev.podpool.launcher.rules.Step.Action;
+import dev.podpool.launcher.rules.NodePart.Kind;
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * What the launcher knows of one node: the allocator's record, the parts seen, and how its own calls went. None of it
  * is stored. A launcher that takes a node over starts from the record and the cluster, and doubts the rest.
  */
-public final class Knowledge {
+public final class NodeKnowledge {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
 
@@ -34,7 +34,7 @@ public final class Knowledge {
     @Nullable
     Node node;
 
-    final List<Part> parts = new ArrayList<>(1);
+    final List<NodePart> parts = new ArrayList<>(1);
 
     /** By uid, the parts that are gone, and those that this launcher deleted or forced. */
     private final Set<String> gone = new HashSet<>();
@@ -57,7 +57,7 @@ public final class Knowledge {
     String lastWords = "";
     Instant orderedAt = Instant.EPOCH;
     Instant actedAt = Instant.EPOCH;
-    Instant suspectSince = Step.NEVER;
+    Instant suspectSince = NodeStep.NEVER;
 
     @Nullable
     Verdict warning;
@@ -69,7 +69,7 @@ public final class Knowledge {
     SealedCredential credential;
 
     @Nullable
-    Refusal refusal;
+    CallRefusal refusal;
 
     Instant refusedSince = Instant.EPOCH;
     Instant retryAt = Instant.EPOCH;
@@ -86,7 +86,7 @@ public final class Knowledge {
         return node;
     }
 
-    public List<Part> parts() {
+    public List<NodePart> parts() {
         return List.copyOf(parts);
     }
 
@@ -105,7 +105,7 @@ public final class Knowledge {
     }
 
     public void noteCordons(Predicate<String> isCordoned) {
-        Part pod = find(Kind.POD);
+        NodePart pod = find(Kind.POD);
         cordonedHost = pod != null && pod.host() != null && isCordoned.test(pod.host()) ? pod.host() : null;
     }
 
@@ -114,12 +114,12 @@ public final class Knowledge {
     }
 
     /** What the requester gets: this attempt's pod, or the namespace. */
-    public @Nullable Part main() {
+    public @Nullable NodePart main() {
         return find(node != null && node.getKind() == NodeKind.POD ? Kind.POD : Kind.NAMESPACE);
     }
 
-    public @Nullable Part find(Kind kind) {
-        for (Part part : parts) {
+    public @Nullable NodePart find(Kind kind) {
+        for (NodePart part : parts) {
             if (part.is(kind) && (kind == Kind.NAMESPACE || (node != null && part.attempt() == node.getAttempt()))) {
                 return part;
             }
@@ -144,7 +144,7 @@ public final class Knowledge {
             podMade = false;
             warning = null;
             lastWords = "";
-            suspectSince = Step.NEVER;
+            suspectSince = NodeStep.NEVER;
             orderedAt = now;
             notePod(now);
         } else if (before.getState() == next.getState()
@@ -164,21 +164,21 @@ public final class Knowledge {
     }
 
     /** A watch shows a part. */
-    public void saw(Part part, Instant now) {
+    public void saw(NodePart part, Instant now) {
         sightings++;
         fresh = false;
         put(part, now);
     }
 
     /** A cache holds a part, which is news only if a read or a delete was wrong to find it gone. */
-    public void recall(Part part, Instant now) {
+    public void recall(NodePart part, Instant now) {
         if (!has(part)) {
             saw(part, now);
         }
     }
 
     /** A watch, or the answer to a delete, shows that a part is gone. */
-    public void sawGone(Part part) {
+    public void sawGone(NodePart part) {
         sightings++;
         fresh = false;
         remove(part);
@@ -193,7 +193,7 @@ public final class Knowledge {
     }
 
     /** A create has answered. A watch may have been quicker, and then knows better. */
-    public void made(Part part, Instant now) {
+    public void made(NodePart part, Instant now) {
         if (gone.contains(part.uid())) {
             return;
         }
@@ -204,11 +204,11 @@ public final class Knowledge {
     }
 
     /** The API server has said which pods and namespace there are. */
-    public void read(Mark began, List<Part> found, Instant now) {
+    public void read(Mark began, List<NodePart> found, Instant now) {
         if (!began.equals(mark())) {
             return;
         }
-        for (Part known : parts()) {
+        for (NodePart known : parts()) {
             if (!known.is(Kind.CLAIM)
                     && found.stream().noneMatch(part -> part.uid().equals(known.uid()))) {
                 remove(known);
@@ -236,7 +236,7 @@ public final class Knowledge {
         }
     }
 
-    public void succeeded(Step step, Instant now) {
+    public void succeeded(NodeStep step, Instant now) {
         step.parts().forEach(part -> (step.action() == Action.FORCE ? forced : deleted).add(part.uid()));
         revoked |= step.action() == Action.DELETE;
         actedAt = now;
@@ -248,7 +248,7 @@ public final class Knowledge {
      *
      * @param jitter from 0 to 1, so that nodes refused together do not all return together
      */
-    public void refused(Mark began, Action action, Refusal cause, Instant now, double jitter) {
+    public void refused(Mark began, Action action, CallRefusal cause, Instant now, double jitter) {
         if (action.makes() && (cause.inDoubt() || action == Action.MAKE_NAMESPACE)) {
             // A project is made in two calls, so even a plain refusal may leave one behind.
             untouched = false;
@@ -261,7 +261,7 @@ public final class Knowledge {
         if (refusal == null || !refusal.is(cause.kind())) {
             refusedSince = now;
             graceEnd = now;
-            if (cause.is(Refusal.Kind.DENIED)) {
+            if (cause.is(CallRefusal.Kind.DENIED)) {
                 graceEnd = now.plus(refusal != null && refusal.inDoubt() ? GRACE_AFTER_OUTAGE : DENIAL_GRACE);
                 refusals = 0;
             }
@@ -277,14 +277,14 @@ public final class Knowledge {
 
     /** The refusal, if no further try can help. Time alone makes none final: the cluster has to say it again. */
     @Nullable
-    Refusal finalRefusal() {
-        boolean lasting = refusal != null && (refusal.is(Refusal.Kind.DENIED) || refusal.is(Refusal.Kind.INVALID));
+    CallRefusal finalRefusal() {
+        boolean lasting = refusal != null && (refusal.is(CallRefusal.Kind.DENIED) || refusal.is(CallRefusal.Kind.INVALID));
         return lasting && !lastRefusedAt.isBefore(graceEnd) ? refusal : null;
     }
 
     /** Ends the pause of a node that waits for quota, and returns whether it did. */
     public boolean quotaFreed() {
-        if (refusal == null || !refusal.is(Refusal.Kind.QUOTA)) {
+        if (refusal == null || !refusal.is(CallRefusal.Kind.QUOTA)) {
             return false;
         }
         refusals = 0;
@@ -298,12 +298,12 @@ public final class Knowledge {
         retryAt = Instant.EPOCH;
     }
 
-    private boolean has(Part part) {
+    private boolean has(NodePart part) {
         return parts.stream().anyMatch(known -> known.uid().equals(part.uid()));
     }
 
-    private void put(Part part, Instant now) {
-        Part pod = find(Kind.POD);
+    private void put(NodePart part, Instant now) {
+        NodePart pod = find(Kind.POD);
         boolean movedOn =
                 pod != null && pod.uid().equals(part.uid()) && !pod.verdict().equals(part.verdict());
         if (movedOn && warning != null && !warning.is(Health.HOPELESS)) {
@@ -316,8 +316,8 @@ public final class Knowledge {
         notePod(now);
     }
 
-    private void remove(Part part) {
-        Part main = main();
+    private void remove(NodePart part) {
+        NodePart main = main();
         if (main != null && main.uid().equals(part.uid()) && main.verdict().ended()) {
             lastWords = main.verdict().reason();
         }
@@ -330,7 +330,7 @@ public final class Knowledge {
     }
 
     private void notePod(Instant now) {
-        Part pod = find(Kind.POD);
+        NodePart pod = find(Kind.POD);
         if (pod == null) {
             return;
         }
@@ -340,8 +340,8 @@ public final class Knowledge {
             forgetRefusal();
         }
         if (!pod.verdict().is(Health.SUSPECT)) {
-            suspectSince = Step.NEVER;
-        } else if (suspectSince.equals(Step.NEVER)) {
+            suspectSince = NodeStep.NEVER;
+        } else if (suspectSince.equals(NodeStep.NEVER)) {
             suspectSince = now;
         }
     }

@@ -4,21 +4,21 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
-import dev.podpool.launcher.kubernetes.Lookout;
-import dev.podpool.launcher.manifests.Names;
-import dev.podpool.launcher.rules.Knowledge;
-import dev.podpool.launcher.rules.Part;
+import dev.podpool.launcher.kubernetes.PartWatcher;
+import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.rules.NodeKnowledge;
+import dev.podpool.launcher.rules.NodePart;
 import org.jspecify.annotations.Nullable;
 
 /** A node that has a live record, or parts in a cluster. */
-final class Tracked {
+final class TrackedNode {
     private static final int LONGEST_REASON = 2000;
 
     final String id;
-    final Knowledge known = new Knowledge();
+    final NodeKnowledge known = new NodeKnowledge();
 
     /** That of its record or, without one, where it was seen. */
-    Place place;
+    WatchedSite place;
 
     /** One step's calls are in flight. Nothing else is done until they end, so a delete never overtakes a create. */
     boolean busy;
@@ -28,9 +28,9 @@ final class Tracked {
 
     final Alarm alarm;
 
-    private @Nullable Lookout project;
+    private @Nullable PartWatcher project;
 
-    Tracked(String id, Place place, Alarm alarm) {
+    TrackedNode(String id, WatchedSite place, Alarm alarm) {
         this.alarm = alarm;
         this.id = id;
         this.place = place;
@@ -42,10 +42,10 @@ final class Tracked {
         status.setNodeId(id);
         status.setPhase(phase);
         status.setReason(reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
-        Part part;
+        NodePart part;
         if (node == null) {
             part = known.parts().stream()
-                    .filter(found -> found.is(Part.Kind.POD))
+                    .filter(found -> found.is(NodePart.Kind.POD))
                     .findFirst()
                     .orElse(known.parts().get(0));
             status.setAttempt(Math.max(1, part.attempt()));
@@ -54,10 +54,10 @@ final class Tracked {
         } else {
             part = known.main();
             status.setAttempt(node.getAttempt());
-            status.setNamespace(part == null ? Names.namespace(node) : part.namespace());
+            status.setNamespace(part == null ? ObjectNames.namespace(node) : part.namespace());
             status.setCredential(phase == NodePhase.READY ? known.credential() : null);
         }
-        if (part != null && part.is(Part.Kind.POD)) {
+        if (part != null && part.is(NodePart.Kind.POD)) {
             status.setPod(part.name());
             status.setHost(part.host());
         }
@@ -65,7 +65,7 @@ final class Tracked {
     }
 
     /** Two contexts may reach one cluster. Their watches lag differently, so only the node's own is believed. */
-    boolean heeds(Place source) {
+    boolean heeds(WatchedSite source) {
         return source == place || known.node() == null || !place.watching;
     }
 
@@ -78,7 +78,7 @@ final class Tracked {
     /** Watches the inside of the node's OpenShift project for as long as it has one with a pod to look after. */
     void followProject() {
         Node node = known.node();
-        Part namespace = node != null && node.getKind() == NodeKind.POD ? known.find(Part.Kind.NAMESPACE) : null;
+        NodePart namespace = node != null && node.getKind() == NodeKind.POD ? known.find(NodePart.Kind.NAMESPACE) : null;
         if (namespace != null && project == null) {
             project = place.watchProject(namespace.name());
         } else if (namespace == null) {

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class NamesTest {
+class ObjectNamesTest {
     private static final String NAME = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
     private static final String VALUE = "([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?";
 
@@ -28,8 +28,8 @@ class NamesTest {
         node.setLabel(label);
         node.getSite().setPool(pool);
 
-        assertThat(Names.namespace(node)).isEqualTo(namespace);
-        assertThat(Names.pod(node, 1)).isEqualTo(pod);
+        assertThat(ObjectNames.namespace(node)).isEqualTo(namespace);
+        assertThat(ObjectNames.pod(node, 1)).isEqualTo(pod);
     }
 
     @Test
@@ -38,7 +38,7 @@ class NamesTest {
         List<String> pieces = List.of("a", "Z", "7", "-", "_", ".", " ", "/", "é", "İ", "😀", "\n", "x".repeat(30));
         Set<String> texts = new HashSet<>();
         Set<String> values = new HashSet<>();
-        var reader = new Names.Reader("abcd1234");
+        var reader = new ObjectNames.Reader("abcd1234");
         Node node = Nodes.launching(Driver.KUBERNETES);
         for (int i = 0; i < 5000; i++) {
             var text = new StringBuilder();
@@ -46,21 +46,21 @@ class NamesTest {
             node.setLabel(text.toString());
             node.getSite().setPool(text.toString());
             int attempt = 1 + random.nextInt(2000);
-            String pod = Names.pod(node, attempt);
+            String pod = ObjectNames.pod(node, attempt);
 
-            assertThat(List.of(pod, Names.namespace(node))).allMatch(name -> name.matches(NAME));
-            assertThat(reader.origin(pod + "-2-data")).contains(new Names.Origin(node.getId(), attempt));
-            assertThat(reader.origin(Names.namespace(node))).contains(new Names.Origin(node.getId(), 0));
-            assertThat(Names.labelValue(text.toString())).matches(VALUE);
+            assertThat(List.of(pod, ObjectNames.namespace(node))).allMatch(name -> name.matches(NAME));
+            assertThat(reader.origin(pod + "-2-data")).contains(new ObjectNames.Origin(node.getId(), attempt));
+            assertThat(reader.origin(ObjectNames.namespace(node))).contains(new ObjectNames.Origin(node.getId(), 0));
+            assertThat(ObjectNames.labelValue(text.toString())).matches(VALUE);
             texts.add(text.toString());
-            values.add(Names.labelValue(text.toString()));
+            values.add(ObjectNames.labelValue(text.toString()));
         }
         assertThat(values).hasSameSizeAs(texts);
     }
 
     @Test
     void anotherInstallationsNamesAreNotRead() {
-        assertThat(new Names.Reader("other123").origin(Names.pod(Nodes.launching(Driver.KUBERNETES), 1)))
+        assertThat(new ObjectNames.Reader("other123").origin(ObjectNames.pod(Nodes.launching(Driver.KUBERNETES), 1)))
                 .isEmpty();
     }
 }

@@ -14,11 +14,11 @@ import dev.podpool.events.SealedCredential;
 import dev.podpool.events.Site;
 import dev.podpool.kubernetes.Contexts;
 import dev.podpool.kubernetes.Right;
-import dev.podpool.launcher.manifests.Access;
-import dev.podpool.launcher.manifests.Names;
-import dev.podpool.launcher.rules.Part;
-import dev.podpool.launcher.rules.Refusal;
-import dev.podpool.launcher.rules.Refusal.Kind;
+import dev.podpool.launcher.manifests.AccessManifests;
+import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.rules.NodePart;
+import dev.podpool.launcher.rules.CallRefusal;
+import dev.podpool.launcher.rules.CallRefusal.Kind;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Makes and revokes the credentials of jobs in one cluster. A token leaves this class only sealed. */
-public final class Credentials {
+public final class JobCredentials {
 
     private static final String CURE =
             "Give it the role in deploy/rbac, or set shared-credentials on the provider, for a token that all jobs share";
@@ -47,12 +47,12 @@ public final class Credentials {
 
     private record Shared(Credential credential, @Nullable Instant expiresAt, Instant readAt) {}
 
-    private final Api api;
+    private final ApiServer api;
     private final Contexts contexts;
     private final Map<Purpose, CompletableFuture<Void>> checks = new ConcurrentHashMap<>();
     private final Map<String, Shared> shared = new ConcurrentHashMap<>();
 
-    public Credentials(Api api, Contexts contexts) {
+    public JobCredentials(ApiServer api, Contexts contexts) {
         this.api = api;
         this.contexts = contexts;
     }
@@ -78,14 +78,14 @@ public final class Credentials {
     }
 
     /** Makes all of a credential but its token. */
-    public CompletableFuture<Boolean> prepare(Node node, Part main) {
-        var access = new Access(node, main.uid());
+    public CompletableFuture<Boolean> prepare(Node node, NodePart main) {
+        var access = new AccessManifests(node, main.uid());
         return checkRights(node.getSite(), node.getKind())
                 .thenCompose(checked -> account(access).thenCombine(rights(access), (made, bound) -> true));
     }
 
     /** Takes two round trips: account and role, then token and binding. A node that is prepared needs the token alone. */
-    public CompletableFuture<SealedCredential> grant(Node node, Part main, boolean prepared) {
+    public CompletableFuture<SealedCredential> grant(Node node, NodePart main, boolean prepared) {
         CredentialOrder order = requireNonNull(node.getCredentialOrder());
         String sharedContext = order.getSharedCredentials();
         if (sharedContext != null) {
@@ -94,7 +94,7 @@ public final class Credentials {
                 return new SealedCredential(token.credential().sealTo(order.getKey()), token.expiresAt());
             });
         }
-        var access = new Access(node, main.uid());
+        var access = new AccessManifests(node, main.uid());
         return checkOrder(node)
                 .thenCompose(checked -> prepared
                         ? token(access, order)
@@ -102,28 +102,28 @@ public final class Credentials {
                                 .thenCompose(made -> token(access, order))
                                 .thenCombine(rights(access), (credential, bound) -> credential))
                 .exceptionally(failure -> {
-                    Refusal refusal = Refused.refusal(failure);
+                    CallRefusal refusal = CallRefusedException.refusal(failure);
                     if (refusal.code() == 403 && refusal.is(Kind.DENIED)) {
                         checks.remove(purpose(node.getSite(), node.getKind()));
                     }
-                    throw new Refused(refusal);
+                    throw new CallRefusedException(refusal);
                 });
     }
 
-    private CompletableFuture<Boolean> account(Access access) {
+    private CompletableFuture<Boolean> account(AccessManifests access) {
         return ensure(accounts(access.node()), access.account());
     }
 
-    private CompletableFuture<Boolean> rights(Access access) {
+    private CompletableFuture<Boolean> rights(AccessManifests access) {
         String rbac = "/apis/" + Right.RBAC + "/v1";
-        String namespace = Names.namespace(access.node());
+        String namespace = ObjectNames.namespace(access.node());
         CompletableFuture<Boolean> role = access.node().getKind() == NodeKind.POD
-                ? ensure(Api.path(rbac, namespace, "roles"), access.role())
+                ? ensure(ApiServer.path(rbac, namespace, "roles"), access.role())
                 : completedFuture(false);
-        return role.thenCompose(made -> ensure(Api.path(rbac, namespace, "rolebindings"), access.binding()));
+        return role.thenCompose(made -> ensure(ApiServer.path(rbac, namespace, "rolebindings"), access.binding()));
     }
 
-    private CompletableFuture<SealedCredential> token(Access access, CredentialOrder order) {
+    private CompletableFuture<SealedCredential> token(AccessManifests access, CredentialOrder order) {
         return api.call("POST", accounts(access.node()) + "/" + access.name() + "/token", access.tokenRequest())
                 .thenApply(answer -> {
                     Credential credential = credential(
@@ -137,24 +137,24 @@ public final class Credentials {
     }
 
     private static String accounts(Node node) {
-        return Api.core(Names.namespace(node), "serviceaccounts");
+        return ApiServer.core(ObjectNames.namespace(node), "serviceaccounts");
     }
 
     /** Ends the node's tokens now, where the garbage collector would take its time. */
     public CompletableFuture<Boolean> revoke(Node node) {
-        String path = accounts(node) + "/" + Names.pod(node, node.getAttempt());
-        return api.call("DELETE", path, Parts.deleteOptions())
+        String path = accounts(node) + "/" + ObjectNames.pod(node, node.getAttempt());
+        return api.call("DELETE", path, PartCalls.deleteOptions())
                 .thenApply(deleted -> true)
                 .exceptionally(failure -> {
                     // Without the right to delete accounts, none was made.
-                    Refused.unless(failure, refusal -> refusal.code() == 404 || refusal.code() == 403);
+                    CallRefusedException.unless(failure, refusal -> refusal.code() == 404 || refusal.code() == 403);
                     return false;
                 });
     }
 
     private CompletableFuture<Boolean> ensure(String path, JsonNode object) {
         return api.call("POST", path, object).thenApply(made -> true).exceptionally(failure -> {
-            Api.unlessExists(failure);
+            ApiServer.unlessExists(failure);
             return false;
         });
     }
@@ -165,18 +165,18 @@ public final class Credentials {
 
     private CompletableFuture<Void> review(Purpose purpose) {
         List<CompletableFuture<Optional<Right>>> reviews = Right.forCredentials(purpose.kind()).stream()
-                .map(right -> api.call("POST", Right.REVIEWS, Api.JSON.valueToTree(right.review(purpose.namespace())))
+                .map(right -> api.call("POST", Right.REVIEWS, ApiServer.JSON.valueToTree(right.review(purpose.namespace())))
                         .thenApply(answer -> Optional.of(right)
                                 .filter(asked -> !answer.at("/status/allowed").asBoolean())))
                 .toList();
-        return Parts.all(reviews).thenAccept(answers -> {
+        return PartCalls.all(reviews).thenAccept(answers -> {
             String missing = answers.stream()
                     .flatMap(Optional::stream)
                     .map(Right::toString)
                     .collect(Collectors.joining(", "));
             if (!missing.isEmpty()) {
                 String where = purpose.namespace().isEmpty() ? "cluster-wide" : "in namespace " + purpose.namespace();
-                throw new Refused(
+                throw new CallRefusedException(
                         Kind.INVALID,
                         "the account of context %s cannot make credentials for jobs. It lacks these rights %s: %s. %s"
                                 .formatted(api.name(), where, missing, CURE));
@@ -193,7 +193,7 @@ public final class Credentials {
             Config config = contexts.loadNamed(name);
             String token = config.getAutoOAuthToken();
             if (token == null || token.isEmpty()) {
-                throw new Refused(Kind.INVALID, "context " + name + " of shared-credentials has no token");
+                throw new CallRefusedException(Kind.INVALID, "context " + name + " of shared-credentials has no token");
             }
             return new Shared(credential(config, token), expiry(token), now);
         });
@@ -216,7 +216,7 @@ public final class Credentials {
             try {
                 authority = Base64.getEncoder().encodeToString(Files.readAllBytes(Path.of(config.getCaCertFile())));
             } catch (IOException e) {
-                throw new Refused(Kind.DENIED, "cannot read the cluster's CA certificate: " + e);
+                throw new CallRefusedException(Kind.DENIED, "cannot read the cluster's CA certificate: " + e);
             }
         }
         return new Credential(Contexts.server(config), authority, config.isTrustCerts(), token);

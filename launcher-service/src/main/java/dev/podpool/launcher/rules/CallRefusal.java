@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  * @param code the HTTP status, or 0 without an answer
  * @param retryAfter the least wait that the server asked for
  */
-public record Refusal(Kind kind, int code, String message, Duration retryAfter) {
+public record CallRefusal(Kind kind, int code, String message, Duration retryAfter) {
     /** A ResourceQuota, an OpenShift ClusterResourceQuota, or OpenShift's limit of projects per user. */
     private static final Pattern FULL = Pattern.compile("exceeded quota|cannot create more than \\d+ project");
 
@@ -29,7 +29,7 @@ public record Refusal(Kind kind, int code, String message, Duration retryAfter) 
         INVALID
     }
 
-    public static Refusal ofStatus(int code, String message, Duration retryAfter) {
+    public static CallRefusal ofStatus(int code, String message, Duration retryAfter) {
         Kind kind =
                 switch (code) {
                     case 401, 404 -> Kind.DENIED;
@@ -37,7 +37,7 @@ public record Refusal(Kind kind, int code, String message, Duration retryAfter) 
                     case 408, 409, 410, 429 -> Kind.BUSY;
                     default -> code >= 500 ? Kind.BUSY : Kind.INVALID;
                 };
-        return new Refusal(kind, code, message, retryAfter);
+        return new CallRefusal(kind, code, message, retryAfter);
     }
 
     private static Kind forbidden(String message) {
@@ -47,8 +47,8 @@ public record Refusal(Kind kind, int code, String message, Duration retryAfter) 
         return UNSETTLED.matcher(message).find() ? Kind.BUSY : Kind.DENIED;
     }
 
-    public static Refusal of(Kind kind, String message) {
-        return new Refusal(kind, 0, message, Duration.ZERO);
+    public static CallRefusal of(Kind kind, String message) {
+        return new CallRefusal(kind, 0, message, Duration.ZERO);
     }
 
     public boolean is(Kind other) {

@@ -11,10 +11,10 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * Names derive from installation, node id and attempt, so a repeated create meets its own object and never another's.
+ * ObjectNames derive from installation, node id and attempt, so a repeated create meets its own object and never another's.
  * What a user wrote only makes them readable.
  */
-public final class Names {
+public final class ObjectNames {
     private static final int LONGEST = 63;
     private static final int HASH_LENGTH = 12;
     private static final Pattern NOT_IN_NAME = Pattern.compile("[^a-z0-9]+");
@@ -43,7 +43,7 @@ public final class Names {
         }
     }
 
-    private Names() {}
+    private ObjectNames() {}
 
     /** Also the name of the node's account, role and binding. */
     public static String pod(Node node, int attempt) {

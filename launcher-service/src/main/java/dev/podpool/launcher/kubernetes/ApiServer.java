@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.podpool.kubernetes.Contexts;
-import dev.podpool.launcher.rules.Refusal;
-import dev.podpool.launcher.rules.Refusal.Kind;
+import dev.podpool.launcher.rules.CallRefusal;
+import dev.podpool.launcher.rules.CallRefusal.Kind;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * One context's API server. Its threads are its own, so a cluster that hangs holds up no other, and their number bounds
  * the calls in flight. It never repeats a call: the rules decide that.
  */
-public final class Api implements AutoCloseable {
+public final class ApiServer implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
 
     /** As long as an admission webhook may take. */
@@ -43,7 +43,7 @@ public final class Api implements AutoCloseable {
     private final ThreadPoolExecutor threads;
     private @Nullable KubernetesClient client;
 
-    public Api(@Nullable String context, Contexts contexts, int calls, MeterRegistry meters) {
+    public ApiServer(@Nullable String context, Contexts contexts, int calls, MeterRegistry meters) {
         this.context = context;
         this.contexts = contexts;
         this.meters = meters;
@@ -75,7 +75,7 @@ public final class Api implements AutoCloseable {
         return CompletableFuture.supplyAsync(task, threads);
     }
 
-    /** Fails with {@link Refused}. */
+    /** Fails with {@link CallRefusedException}. */
     CompletableFuture<JsonNode> call(String method, String path, @Nullable JsonNode body) {
         return run(() -> send(method, path, body));
     }
@@ -90,14 +90,14 @@ public final class Api implements AutoCloseable {
 
     /** Throws the failure on, unless it says that the object exists. A quota's conflict has the same status. */
     static void unlessExists(Throwable failure) {
-        Refused.unless(
+        CallRefusedException.unless(
                 failure, refusal -> refusal.code() == 409 && refusal.message().contains("already exists"));
     }
 
     /** Connects at first use, so that a context which is added to the kubeconfig later needs no restart. */
     synchronized KubernetesClient client() {
         if (threads.isShutdown()) {
-            throw new Refused(Kind.BUSY, "the launcher is stopping");
+            throw new CallRefusedException(Kind.BUSY, "the launcher is stopping");
         }
         if (client == null) {
             Config config = contexts.load(context);
@@ -108,7 +108,7 @@ public final class Api implements AutoCloseable {
             config.setWatchReconnectInterval(50);
             client = new KubernetesClientBuilder()
                     .withConfig(config)
-                    .withKubernetesSerialization(Model.SERIALIZATION)
+                    .withKubernetesSerialization(TrimmedModel.SERIALIZATION)
                     .build();
         }
         return client;
@@ -132,11 +132,11 @@ public final class Api implements AutoCloseable {
             return method.equals("DELETE") && response.isSuccessful() ? MissingNode.getInstance() : answer(response);
         } catch (ExecutionException e) {
             String cause = String.valueOf(e.getCause());
-            throw new Refused(
+            throw new CallRefusedException(
                     cause.contains("PKIX") ? Kind.DENIED : Kind.BUSY, "cannot reach " + server + ": " + cause);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Refused(Kind.BUSY, "the launcher is stopping");
+            throw new CallRefusedException(Kind.BUSY, "the launcher is stopping");
         } finally {
             meters.timer("podpool.launcher.calls", "context", name(), "method", method, "code", String.valueOf(code))
                     .record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
@@ -153,13 +153,13 @@ public final class Api implements AutoCloseable {
         }
         if (response.isSuccessful()) {
             if (!json.isObject()) {
-                throw new Refused(Kind.BUSY, "context " + name() + " gave an answer that is not JSON");
+                throw new CallRefusedException(Kind.BUSY, "context " + name() + " gave an answer that is not JSON");
             }
             return json;
         }
         String message = json.path("message").asText("HTTP status " + response.code());
         String wait = requireNonNullElse(response.header("Retry-After"), "");
-        throw new Refused(Refusal.ofStatus(
+        throw new CallRefusedException(CallRefusal.ofStatus(
                 response.code(),
                 response.code() == 401 ? "the token of context " + name() + " is refused: " + message : message,
                 Duration.ofSeconds(wait.matches("\\d{1,3}") ? Integer.parseInt(wait) : 0)));

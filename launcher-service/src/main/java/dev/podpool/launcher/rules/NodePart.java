@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param deletedAt set once it is terminating; for a pod, the end of its grace period
  * @param quickStop whether its spec leaves the grace period to podpool
  */
-public record Part(
+public record NodePart(
         Kind kind,
         String nodeId,
         int attempt,

@@ -2,12 +2,12 @@ package dev.podpool.launcher.kubernetes;
 
 import dev.podpool.events.Driver;
 import dev.podpool.launcher.manifests.Manifests;
-import dev.podpool.launcher.manifests.Names;
-import dev.podpool.launcher.manifests.Names.Origin;
-import dev.podpool.launcher.rules.Part;
-import dev.podpool.launcher.rules.Part.Kind;
+import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.manifests.ObjectNames.Origin;
+import dev.podpool.launcher.rules.NodePart;
+import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.PodJudge;
-import dev.podpool.launcher.rules.Refusal;
+import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.Verdict;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -36,8 +36,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Watches what one installation has in one namespace or, for the drivers that make namespaces, in a whole cluster. */
-public final class Lookout implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lookout.class);
+public final class PartWatcher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PartWatcher.class);
     private static final Duration RETRY_OPTIONAL = Duration.ofSeconds(30);
 
     /** The events of a launch that goes well, which are most, and those that a pod's status repeats. */
@@ -54,40 +54,40 @@ public final class Lookout implements AutoCloseable {
 
     /** Called on the watches' threads, in the order of each watch's events. */
     public interface Listener {
-        void seen(Part part);
+        void seen(NodePart part);
 
-        void gone(Part part);
+        void gone(NodePart part);
 
         void warned(Origin origin, Verdict verdict);
 
         /** All that existed at the start has been seen. */
         void caughtUp();
 
-        void cannotStart(Refusal refusal);
+        void cannotStart(CallRefusal refusal);
     }
 
-    private final Api api;
+    private final ApiServer api;
     private final String installation;
-    private final Names.Reader names;
+    private final ObjectNames.Reader names;
     private final Driver driver;
     private final @Nullable String namespace;
     private final Listener listener;
-    private final List<Watch<?, Part>> watches = new CopyOnWriteArrayList<>();
+    private final List<PatientInformer<?, NodePart>> watches = new CopyOnWriteArrayList<>();
     private final AtomicInteger starting = new AtomicInteger(1);
     private final AtomicBoolean relisting = new AtomicBoolean();
     private volatile boolean closed;
 
     /** @param namespace a pool's namespace, or a node's project; null for all */
-    public Lookout(Api api, String installation, Driver driver, @Nullable String namespace, Listener listener) {
+    public PartWatcher(ApiServer api, String installation, Driver driver, @Nullable String namespace, Listener listener) {
         this.api = api;
         this.installation = installation;
-        this.names = new Names.Reader(installation);
+        this.names = new ObjectNames.Reader(installation);
         this.driver = driver;
         this.namespace = namespace;
         this.listener = listener;
     }
 
-    public Lookout start() {
+    public PartWatcher start() {
         if (watchesProjects()) {
             require(projects(), false);
         } else {
@@ -105,13 +105,13 @@ public final class Lookout implements AutoCloseable {
     /** OpenShift's watch on projects cannot resume, so what it missed while it reconnected shows only in a new list. */
     public void relistProjects() {
         if (watchesProjects() && starting.get() == 0 && relisting.compareAndSet(false, true)) {
-            watches.get(0).start(() -> relisting.set(false), refusal -> Watch.RETRY);
+            watches.get(0).start(() -> relisting.set(false), refusal -> PatientInformer.RETRY);
         }
     }
 
     /** What the caches hold. */
-    public Stream<Part> parts() {
-        return watches.stream().flatMap(Watch::summaries);
+    public Stream<NodePart> parts() {
+        return watches.stream().flatMap(PatientInformer::summaries);
     }
 
     private boolean watchesProjects() {
@@ -119,7 +119,7 @@ public final class Lookout implements AutoCloseable {
     }
 
     /** @param optional whether to go on without it if the account may not have it, as plain pods need no claims */
-    private void require(Watch<?, Part> watch, boolean optional) {
+    private void require(PatientInformer<?, NodePart> watch, boolean optional) {
         starting.incrementAndGet();
         var counted = new AtomicBoolean();
         Runnable count = () -> {
@@ -138,7 +138,7 @@ public final class Lookout implements AutoCloseable {
             if (!counted.get()) {
                 listener.cannotStart(refusal);
             }
-            return Watch.RETRY;
+            return PatientInformer.RETRY;
         });
     }
 
@@ -154,12 +154,12 @@ public final class Lookout implements AutoCloseable {
                 if (refusal.code() == 403 && !warned.getAndSet(true)) {
                     LOG.warn("A launch with a faulty volume will wait for its timeout: {}", refusal.message());
                 }
-                return refusal.code() == 403 ? RETRY_OPTIONAL : Watch.RETRY;
+                return refusal.code() == 403 ? RETRY_OPTIONAL : PatientInformer.RETRY;
             });
         }
     }
 
-    private Watch<?, Part> add(Watch<?, Part> watch) {
+    private PatientInformer<?, NodePart> add(PatientInformer<?, NodePart> watch) {
         watches.add(watch);
         if (closed) {
             watch.close();
@@ -167,25 +167,25 @@ public final class Lookout implements AutoCloseable {
         return watch;
     }
 
-    private <T extends HasMetadata> Watch<T, Part> labelled(Kind kind, Class<T> type, Supplier<T> blank) {
+    private <T extends HasMetadata> PatientInformer<T, NodePart> labelled(Kind kind, Class<T> type, Supplier<T> blank) {
         return watch(
-                Api.core(namespace, HasMetadata.getPlural(type)),
+                ApiServer.core(namespace, HasMetadata.getPlural(type)),
                 client -> within(client.resources(type)).withLabel(Manifests.INSTALLATION, installation),
                 blank,
-                object -> origin(kind, object.getMetadata()).map(origin -> Parts.of(kind, object, origin)));
+                object -> origin(kind, object.getMetadata()).map(origin -> PartCalls.of(kind, object, origin)));
     }
 
-    private Watch<GenericKubernetesResource, Part> projects() {
+    private PatientInformer<GenericKubernetesResource, NodePart> projects() {
         return watch(
-                Parts.PROJECTS,
+                PartCalls.PROJECTS,
                 client -> client.genericKubernetesResources(PROJECT),
                 GenericKubernetesResource::new,
                 project -> names.origin(project.getMetadata().getName())
                         .filter(origin -> origin.attempt() == 0)
-                        .map(origin -> Parts.of(Kind.NAMESPACE, project, origin)));
+                        .map(origin -> PartCalls.of(Kind.NAMESPACE, project, origin)));
     }
 
-    private Watch<Event, Part> events() {
+    private PatientInformer<Event, NodePart> events() {
         Function<KubernetesClient, Informable<Event>> source = client -> {
             var filter = within(client.resources(Event.class)).withNewFilter();
             for (String reason : ROUTINE) {
@@ -193,7 +193,7 @@ public final class Lookout implements AutoCloseable {
             }
             return filter.endFilter();
         };
-        return watch(Api.core(namespace, "events"), source, Event::new, event -> {
+        return watch(ApiServer.core(namespace, "events"), source, Event::new, event -> {
             Optional.ofNullable(event.getInvolvedObject())
                     .map(subject -> subject.getName())
                     .flatMap(names::origin)
@@ -203,15 +203,15 @@ public final class Lookout implements AutoCloseable {
         });
     }
 
-    private <T extends HasMetadata> Watch<T, Part> watch(
+    private <T extends HasMetadata> PatientInformer<T, NodePart> watch(
             String path,
             Function<KubernetesClient, Informable<T>> source,
             Supplier<T> blank,
-            Function<T, Optional<Part>> reader) {
-        return new Watch<>(api, path, source, new Digest<>(blank, reader, this::changed));
+            Function<T, Optional<NodePart>> reader) {
+        return new PatientInformer<>(api, path, source, new Digest<>(blank, reader, this::changed));
     }
 
-    private void changed(@Nullable Part before, @Nullable Part after) {
+    private void changed(@Nullable NodePart before, @Nullable NodePart after) {
         if (before != null
                 && (after == null
                         || !before.uid().equals(after.uid())
@@ -246,6 +246,6 @@ public final class Lookout implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        watches.forEach(Watch::close);
+        watches.forEach(PatientInformer::close);
     }
 }

@@ -1,21 +1,21 @@
 package dev.podpool.launcher.rules;
 
-import static dev.podpool.launcher.rules.Planner.later;
+import static dev.podpool.launcher.rules.NodePlanner.later;
 import static java.util.Objects.requireNonNull;
 
 import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodePhase;
-import dev.podpool.launcher.rules.Part.Kind;
-import dev.podpool.launcher.rules.Step.Action;
+import dev.podpool.launcher.rules.NodePart.Kind;
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
 /** The next step for a node that is LAUNCHING. */
-record Attempt(Node node, Knowledge known, Instant now) {
+record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
     /** Long enough for a kubelet to try a pull a second and a third time. */
     private static final Duration SUSPECT_GRACE = Duration.ofSeconds(35);
 
@@ -28,35 +28,35 @@ record Attempt(Node node, Knowledge known, Instant now) {
     private static final Duration FIRST_BACK_OFF = Duration.ofMillis(500);
     private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
 
-    Step next(boolean watching) {
+    NodeStep next(boolean watching) {
         if (known.parts.stream().anyMatch(part -> part.attempt() > node.getAttempt())) {
             // Our record is out of date, and the newer one is on its way.
-            return Step.WAIT;
+            return NodeStep.WAIT;
         }
-        return Planner.unlessDenied(known, watching ? advance() : blocked("connecting to the cluster"));
+        return NodePlanner.unlessDenied(known, watching ? advance() : blocked("connecting to the cluster"));
     }
 
-    private Step advance() {
-        Part pod = known.find(Kind.POD);
+    private NodeStep advance() {
+        NodePart pod = known.find(Kind.POD);
         if (pod != null) {
             return await(pod);
         }
         if (known.podMade) {
-            return Step.report(
+            return NodeStep.report(
                     NodePhase.DISRUPTED, known.lastWords.isEmpty() ? "the pod was deleted" : known.lastWords);
         }
-        List<Part> leftovers = Planner.leftovers(node, known);
+        List<NodePart> leftovers = NodePlanner.leftovers(node, known);
         if (!leftovers.isEmpty()) {
             return blocked("waiting for " + leftovers.get(0) + " of the last attempt to go");
         }
         if (now.isBefore(start())) {
-            return Step.WAIT.wakingBy(start());
+            return NodeStep.WAIT.wakingBy(start());
         }
         if (node.getAttempt() > 1 && !known.certain) {
             return trying(Action.READ);
         }
         if (node.getSite().getDriver() != Driver.OPENSHIFTPODS) {
-            Part namespace = known.find(Kind.NAMESPACE);
+            NodePart namespace = known.find(Kind.NAMESPACE);
             if (namespace != null && namespace.deletedAt() != null) {
                 return blocked("waiting for the deleted " + namespace + " to go");
             }
@@ -67,7 +67,7 @@ record Attempt(Node node, Knowledge known, Instant now) {
         return node.getKind() == NodeKind.POD ? trying(Action.MAKE_POD) : handOver();
     }
 
-    private Step await(Part pod) {
+    private NodeStep await(NodePart pod) {
         Verdict verdict = pod.verdict();
         Verdict warning = known.warning;
         if (verdict.is(Health.STARTING) && warning != null) {
@@ -76,55 +76,55 @@ record Attempt(Node node, Knowledge known, Instant now) {
         String reason = verdict.reason();
         return switch (verdict.health()) {
             case READY -> handOver();
-            case HOPELESS -> Step.report(NodePhase.HOPELESS, reason);
-            case BROKEN, DEAD -> Step.report(NodePhase.FAILED, reason);
-            case DOOMED, REMOVED -> Step.report(NodePhase.DISRUPTED, reason);
+            case HOPELESS -> NodeStep.report(NodePhase.HOPELESS, reason);
+            case BROKEN, DEAD -> NodeStep.report(NodePhase.FAILED, reason);
+            case DOOMED, REMOVED -> NodeStep.report(NodePhase.DISRUPTED, reason);
             case STARTING -> starting(pod, reason);
             case SUSPECT -> {
                 Instant end = known.suspectSince.plus(SUSPECT_GRACE);
-                yield now.isBefore(end) ? starting(pod, reason).wakingBy(end) : Step.report(NodePhase.FAILED, reason);
+                yield now.isBefore(end) ? starting(pod, reason).wakingBy(end) : NodeStep.report(NodePhase.FAILED, reason);
             }
         };
     }
 
     /** The time that it waited for quota is not held against the pod. Its credential is made while it starts. */
-    private Step starting(Part pod, String reason) {
+    private NodeStep starting(NodePart pod, String reason) {
         // Kubernetes rounds the time of creation down to the second.
-        Step step = waiting(later(node.getStateSince(), pod.createdAt().plusSeconds(1)), reason);
+        NodeStep step = waiting(later(node.getStateSince(), pod.createdAt().plusSeconds(1)), reason);
         return lacksCredential() && step.phase() != NodePhase.FAILED ? step.doing(Action.GRANT) : step;
     }
 
-    private Step handOver() {
-        return lacksCredential() ? trying(Action.GRANT) : Step.report(NodePhase.READY, "");
+    private NodeStep handOver() {
+        return lacksCredential() ? trying(Action.GRANT) : NodeStep.report(NodePhase.READY, "");
     }
 
     private boolean lacksCredential() {
         return node.getCredentialOrder() != null && known.credential == null;
     }
 
-    private Step trying(Action action) {
-        Step step = known.refusal == null ? Step.WAIT : blocked("");
+    private NodeStep trying(Action action) {
+        NodeStep step = known.refusal == null ? NodeStep.WAIT : blocked("");
         return step.phase() == NodePhase.FAILED ? step : step.doing(action);
     }
 
-    private Step blocked(String otherwise) {
-        Refusal refusal = known.refusal;
+    private NodeStep blocked(String otherwise) {
+        CallRefusal refusal = known.refusal;
         if (refusal == null) {
             return waiting(later(start(), known.orderedAt), otherwise);
         }
-        return refusal.is(Refusal.Kind.QUOTA)
-                ? Step.report(NodePhase.STARTING, refusal.message())
+        return refusal.is(CallRefusal.Kind.QUOTA)
+                ? NodeStep.report(NodePhase.STARTING, refusal.message())
                 : waiting(known.refusedSince, refusal.message());
     }
 
-    private Step waiting(Instant since, String reason) {
+    private NodeStep waiting(Instant since, String reason) {
         int seconds = requireNonNull(node.getLaunch()).getTimeoutSeconds();
         Instant deadline = since.plusSeconds(seconds);
         if (!now.isBefore(deadline)) {
-            return Step.report(NodePhase.FAILED, "not ready within the launch-timeout of " + seconds + " s: " + reason);
+            return NodeStep.report(NodePhase.FAILED, "not ready within the launch-timeout of " + seconds + " s: " + reason);
         }
         Instant speakAt = later(known.orderedAt, known.actedAt).plus(QUIET);
-        Step step = now.isBefore(speakAt) ? Step.WAIT.wakingBy(speakAt) : Step.report(NodePhase.STARTING, reason);
+        NodeStep step = now.isBefore(speakAt) ? NodeStep.WAIT.wakingBy(speakAt) : NodeStep.report(NodePhase.STARTING, reason);
         return step.wakingBy(deadline);
     }
 
