@@ -6,11 +6,14 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.Site;
 import dev.podpool.events.Template;
+import dev.podpool.launcher.rules.SiteView;
 import java.time.Instant;
 
 /** The node that tests start from. */
 public final class Nodes {
     public static final Instant START = Instant.parse("2027-01-01T00:00:00Z");
+
+    public static final SiteView WATCHED = new SiteView(true, host -> false);
 
     private Nodes() {}
 

@@ -4,16 +4,19 @@ import dev.podpool.launcher.rules.NodeStep;
 import dev.podpool.runtime.Loop;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a task on the loop, at the time that it was last set to. */
 final class Alarm {
     private final Loop loop;
+    private final InstantSource clock;
     private Instant time = NodeStep.NEVER;
     private @Nullable Future<?> pending;
 
-    Alarm(Loop loop) {
+    Alarm(Loop loop, InstantSource clock) {
+        this.clock = clock;
         this.loop = loop;
     }
 
@@ -31,6 +34,6 @@ final class Alarm {
         };
         pending = next.equals(NodeStep.NEVER)
                 ? null
-                : loop.schedule(Duration.between(Instant.now(), next).plusMillis(1), ring);
+                : loop.schedule(Duration.between(clock.instant(), next).plusMillis(1), ring);
     }
 }

@@ -1,24 +1,25 @@
 package dev.podpool.launcher.control;
 
 import dev.podpool.events.ConfigInForce;
-import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.kubernetes.CallRefusedException;
 import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.NodeKnowledge;
 import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.NodePlanner;
-import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.NodeStep;
 import dev.podpool.launcher.rules.NodeStep.Action;
+import dev.podpool.launcher.rules.SiteView;
 import dev.podpool.launcher.rules.Verdict;
 import dev.podpool.runtime.Loop;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     private record Key(String installation, String nodeId) {}
 
     private final Loop loop = new Loop("launcher");
+    private final InstantSource clock = new SteadyClock();
     private final NodePlanner planner;
     private final Reports reports;
     private final WatchedSites places;
@@ -110,7 +112,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
             recorded.put(id, tracked);
         }
         owned.set(recorded.size());
-        if (tracked != null && tracked.known.ordered(node, takenOver, Instant.now())) {
+        if (tracked != null && tracked.known.ordered(node, takenOver, clock.instant())) {
             tracked.reported = null;
         }
         return Optional.ofNullable(tracked);
@@ -119,7 +121,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     void seen(WatchedSite place, NodePart part) {
         TrackedNode tracked = track(place, part.nodeId());
         if (tracked.heeds(place)) {
-            tracked.known.saw(part, Instant.now());
+            tracked.known.saw(part, clock.instant());
             step(tracked);
         }
     }
@@ -132,7 +134,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         }
         while (!part.is(NodePart.Kind.CLAIM) && !place.overQuota.isEmpty()) {
             TrackedNode next = takeFirst(place.overQuota);
-            if (next.known.quotaFreed()) {
+            if (next.known.retries.quotaFreed()) {
                 step(next);
                 break;
             }
@@ -142,7 +144,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     void warned(String installation, ObjectNames.Origin origin, Verdict verdict) {
         TrackedNode tracked = nodes.get(new Key(installation, origin.nodeId()));
         if (tracked != null) {
-            tracked.known.warned(origin.attempt(), verdict);
+            tracked.known.observed.warned(origin.attempt(), verdict);
             step(tracked);
         }
     }
@@ -157,14 +159,14 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         place.watching = true;
         while (!place.waiting.isEmpty()) {
             TrackedNode tracked = takeFirst(place.waiting);
-            tracked.known.forgetRefusal();
+            tracked.known.retries.reset();
             step(tracked);
         }
     }
 
     void cannotWatch(WatchedSite place, CallRefusal refusal) {
         for (TrackedNode tracked : List.copyOf(place.waiting)) {
-            tracked.known.refused(tracked.known.mark(), Action.NONE, refusal, Instant.now(), 0);
+            tracked.known.retries.refused(refusal, clock.instant(), 0);
             step(tracked);
         }
     }
@@ -172,10 +174,11 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     /** Compares all records with all parts, both ways, from the caches. */
     private void compare() {
         for (WatchedSite place : places.all()) {
-            place.lookout.parts().forEach(part -> {
+            place.watcher.parts().forEach(part -> {
                 TrackedNode tracked = track(place, part.nodeId());
-                if (tracked.heeds(place)) {
-                    tracked.known.recall(part, Instant.now());
+                // A cached part is news only if a read or a delete was wrong to find it gone.
+                if (tracked.heeds(place) && !tracked.known.observed.has(part)) {
+                    tracked.known.saw(part, clock.instant());
                 }
             });
         }
@@ -196,10 +199,10 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         }
         Node node = tracked.known.node();
         WatchedSite place = tracked.place;
-        if (place.key.driver() == Driver.OPENSHIFT) {
+        if (place.key.driver().rightsComeWithNamespace()) {
             tracked.followProject();
         }
-        if (node == null && tracked.known.parts().isEmpty()) {
+        if (node == null && tracked.known.observed.isEmpty()) {
             forget(tracked);
             return;
         }
@@ -209,8 +212,8 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         if (!place.watching) {
             place.waiting.add(tracked);
         }
-        tracked.known.noteCordons(place.cluster.cordons::include);
-        NodeStep step = planner.next(tracked.known, place.watching, Instant.now());
+        NodeStep step = planner.next(
+                tracked.known, new SiteView(place.watching, place.runner.cordons::include), clock.instant());
         if (step.phase() != null) {
             report(tracked, tracked.status(step.phase(), step.reason()));
         }
@@ -218,43 +221,43 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         if (node == null || step.action() == Action.NONE) {
             return;
         }
-        if (step.action().makes() && place.cluster.room == 0) {
-            place.cluster.line.add(tracked);
+        if (step.action().makes() && place.runner.room == 0) {
+            place.runner.line.add(tracked);
         } else {
             perform(tracked, step, node);
         }
     }
 
     private void perform(TrackedNode tracked, NodeStep step, Node node) {
-        StepRunner cluster = tracked.place.cluster;
-        NodeKnowledge.Mark began = tracked.known.mark();
+        StepRunner runner = tracked.place.runner;
+        NodeKnowledge.Moment began = tracked.known.moment();
         int turns = step.action().makes() ? 1 : 0;
-        cluster.room -= turns;
+        runner.room -= turns;
         tracked.busy = true;
 
         var unused = CompletableFuture.completedFuture(step)
-                .thenCompose(next -> cluster.perform(next, node, tracked.known))
+                .thenCompose(next -> runner.perform(next, node, tracked.known))
                 .whenComplete((learn, failure) -> post(() -> {
-                    cluster.room += turns;
+                    runner.room += turns;
                     tracked.busy = false;
                     if (failure == null) {
-                        learn.run();
+                        learn.accept(clock.instant());
 
-                        tracked.known.succeeded(step, Instant.now());
+                        tracked.known.succeeded(step, clock.instant());
                     } else {
                         refused(tracked, began, step.action(), CallRefusedException.refusal(failure));
                     }
                     step(tracked);
-                    while (cluster.room > 0 && !cluster.line.isEmpty()) {
-                        step(takeFirst(cluster.line));
+                    while (runner.room > 0 && !runner.line.isEmpty()) {
+                        step(takeFirst(runner.line));
                     }
                 }));
     }
 
-    private static void refused(TrackedNode tracked, NodeKnowledge.Mark began, Action action, CallRefusal refusal) {
+    private void refused(TrackedNode tracked, NodeKnowledge.Moment began, Action action, CallRefusal refusal) {
         LOG.atDebug().addKeyValue("node", tracked.id).log("{} was refused: {}", action, refusal.message());
         double jitter = ThreadLocalRandom.current().nextDouble();
-        tracked.known.refused(began, action, refusal, Instant.now(), jitter);
+        tracked.known.refused(began, action, refusal, clock.instant(), jitter);
         if (refusal.is(CallRefusal.Kind.QUOTA)) {
             tracked.place.overQuota.add(tracked);
         }
@@ -270,7 +273,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
                 tracked.known.node(),
                 () -> post(() -> {
                     tracked.reported = null;
-                    wake(tracked, Instant.now().plusSeconds(1));
+                    wake(tracked, clock.instant().plusSeconds(1));
                 }));
     }
 
@@ -280,7 +283,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
 
     private TrackedNode track(WatchedSite place, String id) {
         return nodes.computeIfAbsent(
-                new Key(place.key.installation(), id), key -> new TrackedNode(id, place, new Alarm(loop)));
+                new Key(place.key.installation(), id), key -> new TrackedNode(id, place, new Alarm(loop, clock)));
     }
 
     private void forget(TrackedNode tracked) {

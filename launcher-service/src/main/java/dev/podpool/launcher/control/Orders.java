@@ -16,11 +16,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.WakeupException;
@@ -55,7 +55,7 @@ public final class Orders implements AutoCloseable {
         void revoked(int partition);
     }
 
-    private final KafkaConsumer<String, byte[]> consumer;
+    private final Consumer<String, byte[]> consumer;
     private final String topic;
     private final Listener listener;
     private final Map<TopicPartition, Map<String, Node>> backlogs = new HashMap<>();
@@ -66,8 +66,16 @@ public final class Orders implements AutoCloseable {
 
     /** @param instanceId with it, a restarted launcher gets its partitions back at once */
     public Orders(Kafka kafka, Optional<String> instanceId, Listener listener) {
+        this(member(kafka, instanceId), kafka.name(Topic.NODES), listener);
+    }
+
+    Orders(Consumer<String, byte[]> consumer, String topic, Listener listener) {
+        this.consumer = consumer;
+        this.topic = topic;
         this.listener = listener;
-        topic = kafka.name(Topic.NODES);
+    }
+
+    private static Consumer<String, byte[]> member(Kafka kafka, Optional<String> instanceId) {
         Map<String, Object> settings = new HashMap<>();
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, kafka.prefix() + "launcher");
         settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
@@ -76,7 +84,7 @@ public final class Orders implements AutoCloseable {
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
         settings.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, Kafka.MEMBER_RETRY_MILLIS);
         instanceId.ifPresent(id -> settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, id));
-        consumer = kafka.consumer(settings);
+        return kafka.consumer(settings);
     }
 
     /** Where Kafka's producers put this key. */
@@ -157,7 +165,7 @@ public final class Orders implements AutoCloseable {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             joined = true;
-            // Given none, the consumer would rewind them all.
+            // An empty list would make the consumer rewind every partition that it has.
             if (!partitions.isEmpty()) {
                 consumer.seekToBeginning(partitions);
             }

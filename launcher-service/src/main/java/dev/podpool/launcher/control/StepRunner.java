@@ -18,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out steps in the cluster of one context. */
@@ -42,33 +43,34 @@ final class StepRunner implements AutoCloseable {
         room = calls;
     }
 
-    /** Starts the step's calls. The result is for the loop to run, and adds what they showed to the knowledge. */
-    CompletableFuture<Runnable> perform(NodeStep step, Node node, NodeKnowledge known) {
+    /** Starts the step's calls. The loop runs the result with its time, which adds what they showed to the knowledge. */
+    CompletableFuture<Consumer<Instant>> perform(NodeStep step, Node node, NodeKnowledge known) {
         var parts = new PartCalls(api, node);
-        NodeKnowledge.Mark began = known.mark();
+        NodeKnowledge.Moment began = known.moment();
         return switch (step.action()) {
-            case NONE -> completedFuture(() -> {});
-            case READ -> parts.read(known.parts()).thenApply(found -> () -> known.read(began, found, Instant.now()));
+            case NONE -> completedFuture(now -> {});
+            case READ -> parts.read(known.observed.parts()).thenApply(found -> now -> known.read(began, found, now));
             case MAKE_NAMESPACE, MAKE_POD ->
                 credentials
                         .checkOrder(node)
                         .thenCompose(checked ->
                                 step.action() == NodeStep.Action.MAKE_POD ? parts.makePod() : parts.makeNamespace())
-                        .thenApply(part -> () -> known.made(part, Instant.now()));
+                        .thenApply(part -> now -> known.made(part, now));
             case PREPARE ->
                 credentials
                         .prepare(node, requireNonNull(known.main()))
-                        .handle((done, failure) -> () -> known.prepared(failure == null));
+                        .handle((done, failure) -> now -> known.progress.prepared(failure == null));
             case GRANT ->
                 credentials
-                        .grant(node, requireNonNull(known.main()), known.isPrepared())
-                        .thenApply(credential -> () -> known.granted(began, credential));
+                        .grant(node, requireNonNull(known.main()), known.progress.isPrepared())
+                        .thenApply(credential -> now -> known.granted(began, credential));
             case CLEAR, DELETE, FORCE -> {
-                CompletableFuture<List<NodePart>> deleted = parts.delete(step.parts(), step.action() == NodeStep.Action.FORCE);
+                CompletableFuture<List<NodePart>> deleted =
+                        parts.delete(step.parts(), step.action() == NodeStep.Action.FORCE);
                 if (step.action() == NodeStep.Action.DELETE && known.mustRevoke()) {
                     deleted = deleted.thenCombine(credentials.revoke(node), (gone, revoked) -> gone);
                 }
-                yield deleted.thenApply(gone -> () -> gone.forEach(known::sawGone));
+                yield deleted.thenApply(gone -> now -> gone.forEach(known::sawGone));
             }
         };
     }

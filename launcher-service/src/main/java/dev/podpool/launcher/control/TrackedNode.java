@@ -4,8 +4,8 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.kubernetes.PartWatcher;
-import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.launcher.rules.NodeKnowledge;
 import dev.podpool.launcher.rules.NodePart;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ final class TrackedNode {
     final String id;
     final NodeKnowledge known = new NodeKnowledge();
 
-    /** That of its record or, without one, where it was seen. */
+    /** The site of its record or, without a record, the site where it was seen. */
     WatchedSite place;
 
     /** One step's calls are in flight. Nothing else is done until they end, so a delete never overtakes a create. */
@@ -44,18 +44,18 @@ final class TrackedNode {
         status.setReason(reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
         NodePart part;
         if (node == null) {
-            part = known.parts().stream()
+            part = known.observed.parts().stream()
                     .filter(found -> found.is(NodePart.Kind.POD))
                     .findFirst()
-                    .orElse(known.parts().get(0));
+                    .orElse(known.observed.parts().get(0));
             status.setAttempt(Math.max(1, part.attempt()));
             status.setNamespace(part.namespace());
             status.setSite(place.siteOf(part));
         } else {
             part = known.main();
             status.setAttempt(node.getAttempt());
-            status.setNamespace(part == null ? ObjectNames.namespace(node) : part.namespace());
-            status.setCredential(phase == NodePhase.READY ? known.credential() : null);
+            status.setNamespace(part == null ? SiteDriver.namespaceOf(node) : part.namespace());
+            status.setCredential(phase == NodePhase.READY ? known.progress.credential() : null);
         }
         if (part != null && part.is(NodePart.Kind.POD)) {
             status.setPod(part.name());
@@ -69,7 +69,7 @@ final class TrackedNode {
         return source == place || known.node() == null || !place.watching;
     }
 
-    /** An ending is told once. Only a reason to wait, or a credential, is news in the same phase. */
+    /** Whether a status repeats the last one. Within a phase, only a reason to wait or a credential counts as new. */
     boolean repeats(NodeStatus status) {
         boolean ending = status.getPhase() != NodePhase.STARTING && status.getPhase() != NodePhase.READY;
         return reported != null && (ending ? reported.getPhase() == status.getPhase() : reported.equals(status));
@@ -78,7 +78,8 @@ final class TrackedNode {
     /** Watches the inside of the node's OpenShift project for as long as it has one with a pod to look after. */
     void followProject() {
         Node node = known.node();
-        NodePart namespace = node != null && node.getKind() == NodeKind.POD ? known.find(NodePart.Kind.NAMESPACE) : null;
+        NodePart namespace =
+                node != null && node.getKind() == NodeKind.POD ? known.find(NodePart.Kind.NAMESPACE) : null;
         if (namespace != null && project == null) {
             project = place.watchProject(namespace.name());
         } else if (namespace == null) {

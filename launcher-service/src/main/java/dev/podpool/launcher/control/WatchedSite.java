@@ -1,11 +1,11 @@
 package dev.podpool.launcher.control;
 
-import dev.podpool.events.Driver;
 import dev.podpool.events.Site;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.kubernetes.PartWatcher;
 import dev.podpool.launcher.manifests.ObjectNames;
-import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.CallRefusal;
+import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.Verdict;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The sites that one set of watches covers. It brings what they see to the loop, which alone touches its fields. */
+/** A site, or all the sites that one set of watches covers. It brings what they see to the loop, which alone touches its fields. */
 final class WatchedSite implements PartWatcher.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedSite.class);
 
@@ -21,17 +21,17 @@ final class WatchedSite implements PartWatcher.Listener {
     record Key(
             String installation,
             @Nullable String context,
-            Driver driver,
+            SiteDriver driver,
             @Nullable String namespace) {
         static Key of(String installation, Site site) {
-            boolean shared = site.getDriver() == Driver.OPENSHIFTPODS;
-            return new Key(installation, site.getContext(), site.getDriver(), shared ? site.getPool() : null);
+            SiteDriver driver = SiteDriver.of(site);
+            return new Key(installation, site.getContext(), driver, driver.sharesNamespace() ? site.getPool() : null);
         }
     }
 
     final Key key;
-    final StepRunner cluster;
-    final PartWatcher lookout;
+    final StepRunner runner;
+    final PartWatcher watcher;
     final Set<Site> sites = new LinkedHashSet<>();
 
     /** The nodes that wait for the watches to catch up. */
@@ -45,25 +45,26 @@ final class WatchedSite implements PartWatcher.Listener {
     private final Launcher launcher;
     private volatile boolean complained;
 
-    WatchedSite(Key key, StepRunner cluster, Launcher launcher) {
+    WatchedSite(Key key, StepRunner runner, Launcher launcher) {
         this.key = key;
-        this.cluster = cluster;
+        this.runner = runner;
         this.launcher = launcher;
-        lookout = new PartWatcher(cluster.api, key.installation(), key.driver(), key.namespace(), this);
+        watcher = new PartWatcher(runner.api, key.installation(), key.driver(), key.namespace(), this);
     }
 
     /** The site that would have put a node there, or failing that any other, which serves to delete it. */
     Site siteOf(NodePart part) {
         return sites.stream()
-                .filter(site ->
-                        ObjectNames.namespace(site, part.nodeId(), key.installation()).equals(part.namespace()))
+                .filter(site -> key.driver()
+                        .namespace(site, part.nodeId(), key.installation())
+                        .equals(part.namespace()))
                 .findFirst()
                 .orElse(sites.iterator().next());
     }
 
     /** On OpenShift the account has rights only inside its projects, so each needs watches of its own. */
     PartWatcher watchProject(String project) {
-        return new PartWatcher(cluster.api, key.installation(), key.driver(), project, this).start();
+        return new PartWatcher(runner.api, key.installation(), key.driver(), project, this).start();
     }
 
     @Override

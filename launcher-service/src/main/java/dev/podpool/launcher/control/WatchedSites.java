@@ -18,7 +18,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The places that are watched: those of the config, and any other for as long as a node is there. */
+/** The sites that are watched: those of the config, and any other for as long as a node is there. */
 final class WatchedSites {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedSites.class);
 
@@ -26,7 +26,7 @@ final class WatchedSites {
     private final Contexts contexts;
     private final int calls;
     private final MeterRegistry meters;
-    private final Map<Optional<String>, StepRunner> clusters = new HashMap<>();
+    private final Map<Optional<String>, StepRunner> runners = new HashMap<>();
     private final Map<WatchedSite.Key, WatchedSite> places = new HashMap<>();
     private final Set<WatchedSite> configured = new HashSet<>();
 
@@ -41,13 +41,13 @@ final class WatchedSites {
         var key = WatchedSite.Key.of(installation, site);
         WatchedSite place = places.get(key);
         if (place == null) {
-            StepRunner cluster = clusters.computeIfAbsent(
+            StepRunner runner = runners.computeIfAbsent(
                     Optional.ofNullable(site.getContext()),
                     context -> new StepRunner(
                             site.getContext(), contexts, calls, meters, () -> launcher.post(launcher::cordoned)));
-            place = new WatchedSite(key, cluster, launcher);
+            place = new WatchedSite(key, runner, launcher);
             places.put(key, place);
-            place.lookout.start();
+            place.watcher.start();
         }
         place.sites.add(site);
         return place;
@@ -70,7 +70,7 @@ final class WatchedSites {
 
     private static void checkRights(WatchedSite place, Site site, Pool pool) {
         pool.getTemplates().stream().map(Template::getKind).distinct().forEach(kind -> {
-            var unused = place.cluster.credentials.checkRights(site, kind).whenComplete((allowed, failure) -> {
+            var unused = place.runner.credentials.checkRights(site, kind).whenComplete((allowed, failure) -> {
                 CallRefusal refusal = failure == null ? null : CallRefusedException.refusal(failure);
                 if (refusal != null && refusal.is(CallRefusal.Kind.INVALID)) {
                     LOG.warn("Pool {}/{}: {}", site.getProvider(), site.getPool(), refusal.message());
@@ -87,17 +87,17 @@ final class WatchedSites {
         places.values().removeIf(place -> {
             if (configured.contains(place)
                     || inUse.contains(place)
-                    || place.lookout.parts().findAny().isPresent()) {
-                place.lookout.relistProjects();
+                    || place.watcher.parts().findAny().isPresent()) {
+                place.watcher.relistProjects();
                 return false;
             }
-            place.lookout.close();
+            place.watcher.close();
             return true;
         });
     }
 
     void close() {
-        places.values().forEach(place -> place.lookout.close());
-        clusters.values().forEach(StepRunner::close);
+        places.values().forEach(place -> place.watcher.close());
+        runners.values().forEach(StepRunner::close);
     }
 }

@@ -2,13 +2,12 @@ package dev.podpool.launcher.kubernetes;
 
 import io.fabric8.kubernetes.api.model.Node;
 import java.time.Duration;
-import java.util.Optional;
 
 /** The hosts of one cluster that take no new pods, which a drain does first. Without the right to see them, none. */
 public final class Cordons implements AutoCloseable {
     private static final Duration RETRY_DENIED = Duration.ofMinutes(5);
 
-    private final PatientInformer<Node, String> watch;
+    private final PatientInformer<Node> watch;
 
     /** @param cordoned runs, on the watch's thread, when there is one more */
     public Cordons(ApiServer api, Runnable cordoned) {
@@ -16,11 +15,11 @@ public final class Cordons implements AutoCloseable {
                 api,
                 ApiServer.core(null, "nodes"),
                 client -> client.nodes().withField("spec.unschedulable", "true"),
-                new Digest<>(Node::new, host -> Optional.of(host.getMetadata().getName()), (before, after) -> {
+                (before, after) -> {
                     if (after != null) {
                         cordoned.run();
                     }
-                }));
+                });
         watch.start(() -> {}, refusal -> refusal.code() == 403 ? RETRY_DENIED : PatientInformer.RETRY);
     }
 

@@ -7,18 +7,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.nimbusds.jwt.JWTParser;
 import dev.podpool.client.Credential;
 import dev.podpool.events.CredentialOrder;
-import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.SealedCredential;
 import dev.podpool.events.Site;
 import dev.podpool.kubernetes.Contexts;
 import dev.podpool.kubernetes.Right;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.AccessManifests;
 import dev.podpool.launcher.manifests.ObjectNames;
-import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.CallRefusal.Kind;
+import dev.podpool.launcher.rules.NodePart;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,7 +59,7 @@ public final class JobCredentials {
 
     /** Fails, naming the rights that are missing, unless such nodes can have credentials of their own. */
     public CompletableFuture<Void> checkRights(Site site, NodeKind kind) {
-        if (site.getDriver() == Driver.OPENSHIFT) {
+        if (SiteDriver.of(site).rightsComeWithNamespace()) {
             // Whoever requests a project is its administrator.
             return completedFuture(null);
         }
@@ -79,7 +79,7 @@ public final class JobCredentials {
 
     /** Makes all of a credential but its token. */
     public CompletableFuture<Boolean> prepare(Node node, NodePart main) {
-        var access = new AccessManifests(node, main.uid());
+        var access = new AccessManifests(node, main.namespace(), main.uid());
         return checkRights(node.getSite(), node.getKind())
                 .thenCompose(checked -> account(access).thenCombine(rights(access), (made, bound) -> true));
     }
@@ -94,7 +94,7 @@ public final class JobCredentials {
                 return new SealedCredential(token.credential().sealTo(order.getKey()), token.expiresAt());
             });
         }
-        var access = new AccessManifests(node, main.uid());
+        var access = new AccessManifests(node, main.namespace(), main.uid());
         return checkOrder(node)
                 .thenCompose(checked -> prepared
                         ? token(access, order)
@@ -116,7 +116,7 @@ public final class JobCredentials {
 
     private CompletableFuture<Boolean> rights(AccessManifests access) {
         String rbac = "/apis/" + Right.RBAC + "/v1";
-        String namespace = ObjectNames.namespace(access.node());
+        String namespace = access.namespace();
         CompletableFuture<Boolean> role = access.node().getKind() == NodeKind.POD
                 ? ensure(ApiServer.path(rbac, namespace, "roles"), access.role())
                 : completedFuture(false);
@@ -137,7 +137,7 @@ public final class JobCredentials {
     }
 
     private static String accounts(Node node) {
-        return ApiServer.core(ObjectNames.namespace(node), "serviceaccounts");
+        return ApiServer.core(SiteDriver.namespaceOf(node), "serviceaccounts");
     }
 
     /** Ends the node's tokens now, where the garbage collector would take its time. */
@@ -160,12 +160,13 @@ public final class JobCredentials {
     }
 
     private static Purpose purpose(Site site, NodeKind kind) {
-        return new Purpose(site.getDriver() == Driver.OPENSHIFTPODS ? site.getPool() : "", kind);
+        return new Purpose(SiteDriver.of(site).sharesNamespace() ? site.getPool() : "", kind);
     }
 
     private CompletableFuture<Void> review(Purpose purpose) {
         List<CompletableFuture<Optional<Right>>> reviews = Right.forCredentials(purpose.kind()).stream()
-                .map(right -> api.call("POST", Right.REVIEWS, ApiServer.JSON.valueToTree(right.review(purpose.namespace())))
+                .map(right -> api.call(
+                                "POST", Right.REVIEWS, ApiServer.JSON.valueToTree(right.review(purpose.namespace())))
                         .thenApply(answer -> Optional.of(right)
                                 .filter(asked -> !answer.at("/status/allowed").asBoolean())))
                 .toList();

@@ -1,42 +1,40 @@
 package dev.podpool.launcher.kubernetes;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.PodJudge;
-import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.Verdict;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Makes, reads and deletes the parts of one node. */
 public record PartCalls(ApiServer api, Node node) {
-    static final String PROJECTS = "/apis/project.openshift.io/v1/projects";
-    private static final String PROJECT_REQUESTS = "/apis/project.openshift.io/v1/projectrequests";
+
     private static final Pattern BY_RBAC = Pattern.compile("cannot (get|delete) resource");
 
     public CompletableFuture<NodePart> makePod() {
-        String namespace = ObjectNames.namespace(node);
+        String namespace = SiteDriver.namespaceOf(node);
         String name = ObjectNames.pod(node, node.getAttempt());
         ObjectNode pod = Manifests.pod(node);
         boolean quickStop = pod.at("/metadata/annotations").has(Manifests.QUICK_STOP);
@@ -45,29 +43,26 @@ public record PartCalls(ApiServer api, Node node) {
     }
 
     public CompletableFuture<NodePart> makeNamespace() {
-        String name = ObjectNames.namespace(node);
-        String path = path(Kind.NAMESPACE, name, name);
-        CompletableFuture<JsonNode> created = openShift()
-                ? api.create(PROJECT_REQUESTS, Manifests.projectRequest(node), path)
-                : api.create(ApiServer.core(null, "namespaces"), Manifests.namespace(node), path);
-        if (openShift() && requireNonNull(node.getLaunch()).getNamespaceNodeSelector() != null) {
-            created = created.thenCompose(
-                    project -> api.call("PATCH", ApiServer.core(null, "namespaces/" + name), Manifests.projectPatch(node))
-                            .thenApply(patched -> project));
-        }
-        return created.thenApply(made -> made(Kind.NAMESPACE, made, Verdict.READY, false));
+        String name = SiteDriver.namespaceOf(node);
+        SiteDriver.NamespaceRecipe recipe = driver().recipe(node, name).orElseThrow();
+        return api.create(recipe.path(), recipe.body(), path(Kind.NAMESPACE, name, name))
+                .thenCompose(made -> recipe.patch() == null
+                        ? completedFuture(made)
+                        : api.call("PATCH", SiteDriver.NAMESPACES + "/" + name, recipe.patch())
+                                .thenApply(patched -> made))
+                .thenApply(made -> made(Kind.NAMESPACE, made, Verdict.READY, false));
     }
 
     /** The node's namespace and pods as they are now: those that are known, and those that may have been made. */
     public CompletableFuture<List<NodePart>> read(List<NodePart> known) {
-        String namespace = ObjectNames.namespace(node);
+        String namespace = SiteDriver.namespaceOf(node);
         Map<String, CompletableFuture<Optional<NodePart>>> reads = new HashMap<>();
         for (NodePart part : known) {
             if (!part.is(Kind.CLAIM)) {
                 read(reads, part.kind(), part.attempt(), part.namespace(), part.name());
             }
         }
-        if (node.getSite().getDriver() != Driver.OPENSHIFTPODS) {
+        if (!driver().sharesNamespace()) {
             read(reads, Kind.NAMESPACE, 0, namespace, namespace);
         }
         if (node.getKind() == NodeKind.POD) {
@@ -132,19 +127,19 @@ public record PartCalls(ApiServer api, Node node) {
     private boolean absent(CallRefusal refusal) {
         return refusal.code() == 404
                 || (refusal.code() == 403
-                        && openShift()
+                        && driver().rightsComeWithNamespace()
                         && BY_RBAC.matcher(refusal.message()).find());
     }
 
-    private boolean openShift() {
-        return node.getSite().getDriver() == Driver.OPENSHIFT;
+    private SiteDriver driver() {
+        return SiteDriver.of(node.getSite());
     }
 
     private String path(Kind kind, String namespace, String name) {
         return switch (kind) {
             case POD -> ApiServer.core(namespace, "pods/" + name);
             case CLAIM -> ApiServer.core(namespace, "persistentvolumeclaims/" + name);
-            case NAMESPACE -> openShift() ? PROJECTS + "/" + name : ApiServer.core(null, "namespaces/" + name);
+            case NAMESPACE -> driver().namespaces() + "/" + name;
         };
     }
 
@@ -155,11 +150,13 @@ public record PartCalls(ApiServer api, Node node) {
                 kind,
                 node.getId(),
                 kind == Kind.POD ? node.getAttempt() : 0,
-                ObjectNames.namespace(node),
+                SiteDriver.namespaceOf(node),
                 metadata.path("name").asText(),
                 metadata.path("uid").asText(),
-                Instant.now(),
-                time(metadata.path("deletionTimestamp").textValue()),
+                metadata.has("deletionTimestamp")
+                        ? Duration.ofSeconds(
+                                metadata.path("deletionGracePeriodSeconds").asLong())
+                        : null,
                 verdict,
                 null,
                 quickStop);
@@ -175,15 +172,12 @@ public record PartCalls(ApiServer api, Node node) {
                 kind == Kind.NAMESPACE ? metadata.getName() : metadata.getNamespace(),
                 metadata.getName(),
                 metadata.getUid(),
-                Instant.parse(metadata.getCreationTimestamp()),
-                time(metadata.getDeletionTimestamp()),
+                metadata.getDeletionTimestamp() == null
+                        ? null
+                        : Duration.ofSeconds(requireNonNullElse(metadata.getDeletionGracePeriodSeconds(), 0L)),
                 pod == null ? PodJudge.judge(metadata) : PodJudge.judge(pod),
                 pod == null ? null : pod.getSpec().getNodeName(),
                 metadata.getAnnotations().containsKey(Manifests.QUICK_STOP));
-    }
-
-    private static @Nullable Instant time(@Nullable String timestamp) {
-        return timestamp == null ? null : Instant.parse(timestamp);
     }
 
     /** Ends when all have ended, so that none is still in flight after a failure. */

@@ -1,13 +1,13 @@
 package dev.podpool.launcher.kubernetes;
 
-import dev.podpool.events.Driver;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.launcher.manifests.ObjectNames.Origin;
+import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.PodJudge;
-import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.Verdict;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -69,16 +69,18 @@ public final class PartWatcher implements AutoCloseable {
     private final ApiServer api;
     private final String installation;
     private final ObjectNames.Reader names;
-    private final Driver driver;
+    private final SiteDriver driver;
     private final @Nullable String namespace;
     private final Listener listener;
-    private final List<PatientInformer<?, NodePart>> watches = new CopyOnWriteArrayList<>();
+    private final List<PatientInformer<?>> watches = new CopyOnWriteArrayList<>();
+    private final List<Supplier<Stream<NodePart>>> caches = new CopyOnWriteArrayList<>();
     private final AtomicInteger starting = new AtomicInteger(1);
     private final AtomicBoolean relisting = new AtomicBoolean();
     private volatile boolean closed;
 
     /** @param namespace a pool's namespace, or a node's project; null for all */
-    public PartWatcher(ApiServer api, String installation, Driver driver, @Nullable String namespace, Listener listener) {
+    public PartWatcher(
+            ApiServer api, String installation, SiteDriver driver, @Nullable String namespace, Listener listener) {
         this.api = api;
         this.installation = installation;
         this.names = new ObjectNames.Reader(installation);
@@ -91,12 +93,12 @@ public final class PartWatcher implements AutoCloseable {
         if (watchesProjects()) {
             require(projects(), false);
         } else {
-            require(labelled(Kind.POD, Pod.class, Pod::new), false);
+            require(labelled(Kind.POD, Pod.class), false);
         }
-        if (driver == Driver.KUBERNETES) {
-            require(labelled(Kind.NAMESPACE, Namespace.class, Namespace::new), false);
-        } else if (driver == Driver.OPENSHIFTPODS) {
-            require(labelled(Kind.CLAIM, PersistentVolumeClaim.class, PersistentVolumeClaim::new), true);
+        if (driver.sharesNamespace()) {
+            require(labelled(Kind.CLAIM, PersistentVolumeClaim.class), true);
+        } else if (!driver.rightsComeWithNamespace()) {
+            require(labelled(Kind.NAMESPACE, Namespace.class), false);
         }
         oneStarted();
         return this;
@@ -111,15 +113,15 @@ public final class PartWatcher implements AutoCloseable {
 
     /** What the caches hold. */
     public Stream<NodePart> parts() {
-        return watches.stream().flatMap(PatientInformer::summaries);
+        return caches.stream().flatMap(Supplier::get);
     }
 
     private boolean watchesProjects() {
-        return driver == Driver.OPENSHIFT && namespace == null;
+        return driver.rightsComeWithNamespace() && namespace == null;
     }
 
     /** @param optional whether to go on without it if the account may not have it, as plain pods need no claims */
-    private void require(PatientInformer<?, NodePart> watch, boolean optional) {
+    private void require(PatientInformer<?> watch, boolean optional) {
         starting.incrementAndGet();
         var counted = new AtomicBoolean();
         Runnable count = () -> {
@@ -148,7 +150,7 @@ public final class PartWatcher implements AutoCloseable {
         }
         listener.caughtUp();
         if (!watchesProjects()) {
-            // Only now, so that each event finds its pod.
+            // The watch on events starts last, so that each event finds its pod.
             var warned = new AtomicBoolean();
             add(events()).start(() -> {}, refusal -> {
                 if (refusal.code() == 403 && !warned.getAndSet(true)) {
@@ -159,7 +161,7 @@ public final class PartWatcher implements AutoCloseable {
         }
     }
 
-    private PatientInformer<?, NodePart> add(PatientInformer<?, NodePart> watch) {
+    private PatientInformer<?> add(PatientInformer<?> watch) {
         watches.add(watch);
         if (closed) {
             watch.close();
@@ -167,25 +169,21 @@ public final class PartWatcher implements AutoCloseable {
         return watch;
     }
 
-    private <T extends HasMetadata> PatientInformer<T, NodePart> labelled(Kind kind, Class<T> type, Supplier<T> blank) {
+    private <T extends HasMetadata> PatientInformer<T> labelled(Kind kind, Class<T> type) {
         return watch(
                 ApiServer.core(namespace, HasMetadata.getPlural(type)),
                 client -> within(client.resources(type)).withLabel(Manifests.INSTALLATION, installation),
-                blank,
                 object -> origin(kind, object.getMetadata()).map(origin -> PartCalls.of(kind, object, origin)));
     }
 
-    private PatientInformer<GenericKubernetesResource, NodePart> projects() {
-        return watch(
-                PartCalls.PROJECTS,
-                client -> client.genericKubernetesResources(PROJECT),
-                GenericKubernetesResource::new,
-                project -> names.origin(project.getMetadata().getName())
-                        .filter(origin -> origin.attempt() == 0)
-                        .map(origin -> PartCalls.of(Kind.NAMESPACE, project, origin)));
+    private PatientInformer<GenericKubernetesResource> projects() {
+        return watch(driver.namespaces(), client -> client.genericKubernetesResources(PROJECT), project -> names.origin(
+                        project.getMetadata().getName())
+                .filter(origin -> origin.attempt() == 0)
+                .map(origin -> PartCalls.of(Kind.NAMESPACE, project, origin)));
     }
 
-    private PatientInformer<Event, NodePart> events() {
+    private PatientInformer<Event> events() {
         Function<KubernetesClient, Informable<Event>> source = client -> {
             var filter = within(client.resources(Event.class)).withNewFilter();
             for (String reason : ROUTINE) {
@@ -193,33 +191,39 @@ public final class PartWatcher implements AutoCloseable {
             }
             return filter.endFilter();
         };
-        return watch(ApiServer.core(namespace, "events"), source, Event::new, event -> {
-            Optional.ofNullable(event.getInvolvedObject())
-                    .map(subject -> subject.getName())
-                    .flatMap(names::origin)
-                    .filter(origin -> atHome(origin.nodeId(), event.getMetadata()))
-                    .ifPresent(origin -> PodJudge.judge(event).ifPresent(verdict -> listener.warned(origin, verdict)));
-            return Optional.empty();
+        return new PatientInformer<>(api, ApiServer.core(namespace, "events"), source, (before, event) -> {
+            if (event != null) {
+                Optional.ofNullable(event.getInvolvedObject())
+                        .map(subject -> subject.getName())
+                        .flatMap(names::origin)
+                        .filter(origin -> atHome(origin.nodeId(), event.getMetadata()))
+                        .ifPresent(
+                                origin -> PodJudge.judge(event).ifPresent(verdict -> listener.warned(origin, verdict)));
+            }
         });
     }
 
-    private <T extends HasMetadata> PatientInformer<T, NodePart> watch(
-            String path,
-            Function<KubernetesClient, Informable<T>> source,
-            Supplier<T> blank,
-            Function<T, Optional<NodePart>> reader) {
-        return new PatientInformer<>(api, path, source, new Digest<>(blank, reader, this::changed));
+    /** @param reader gives nothing for an object that is no node's part */
+    private <T extends HasMetadata> PatientInformer<T> watch(
+            String path, Function<KubernetesClient, Informable<T>> source, Function<T, Optional<NodePart>> reader) {
+        var informer = new PatientInformer<T>(
+                api,
+                path,
+                source,
+                (before, after) -> changed(
+                        Optional.ofNullable(before).flatMap(reader),
+                        Optional.ofNullable(after).flatMap(reader)));
+        caches.add(() -> informer.objects().stream().map(reader).flatMap(Optional::stream));
+        return informer;
     }
 
-    private void changed(@Nullable NodePart before, @Nullable NodePart after) {
-        if (before != null
-                && (after == null
-                        || !before.uid().equals(after.uid())
-                        || !before.nodeId().equals(after.nodeId()))) {
-            listener.gone(before);
-        }
-        if (after != null) {
-            listener.seen(after);
+    private void changed(Optional<NodePart> before, Optional<NodePart> after) {
+        before.filter(old -> after.stream()
+                        .noneMatch(now ->
+                                now.uid().equals(old.uid()) && now.nodeId().equals(old.nodeId())))
+                .ifPresent(listener::gone);
+        if (!before.equals(after)) {
+            after.ifPresent(listener::seen);
         }
     }
 
@@ -239,7 +243,7 @@ public final class PartWatcher implements AutoCloseable {
 
     /** A job that is given a namespace can put any label on its pods. They must not pass for another node's. */
     private boolean atHome(String nodeId, ObjectMeta metadata) {
-        return driver == Driver.OPENSHIFTPODS
+        return driver.sharesNamespace()
                 || names.origin(metadata.getNamespace()).equals(Optional.of(new Origin(nodeId, 0)));
     }
 

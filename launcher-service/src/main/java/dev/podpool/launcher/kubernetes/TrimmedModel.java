@@ -29,9 +29,13 @@ public final class TrimmedModel {
     @JsonIncludeProperties({"name", "restartPolicy", "state"})
     private interface OfContainer {}
 
+    @JsonIncludeProperties({"apiVersion", "kind", "metadata"})
+    private interface OfHost {}
+
     static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization(
             new ObjectMapper()
                     .addMixIn(ObjectMeta.class, OfMetadata.class)
+                    .addMixIn(Node.class, OfHost.class)
                     .addMixIn(PodSpec.class, OfPodSpec.class)
                     .addMixIn(Container.class, OfContainer.class)
                     .addMixIn(ContainerStatus.class, OfContainer.class),

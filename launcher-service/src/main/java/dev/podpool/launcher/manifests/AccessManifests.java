@@ -14,7 +14,7 @@ import java.time.Duration;
  *
  * @param uid that of the pod or the namespace that the job gets
  */
-public record AccessManifests(Node node, String uid) {
+public record AccessManifests(Node node, String namespace, String uid) {
 
     /** A lease can be renewed and a hold extended without end. It is the account's deletion that ends a token. */
     private static final Duration TOKEN_LIFE = Duration.ofDays(365);
@@ -52,7 +52,7 @@ public record AccessManifests(Node node, String uid) {
                 .addObject()
                 .put("kind", "ServiceAccount")
                 .put("name", name())
-                .put("namespace", ObjectNames.namespace(node));
+                .put("namespace", namespace);
         return binding;
     }
 

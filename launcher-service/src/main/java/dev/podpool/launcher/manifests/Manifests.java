@@ -46,13 +46,13 @@ public final class Manifests {
         return pod.set("spec", spec);
     }
 
-    public static ObjectNode namespace(Node node) {
-        return furnish(object("v1", "Namespace", ObjectNames.namespace(node)), node, "scheduler.alpha.kubernetes.io");
+    public static ObjectNode namespace(Node node, String name) {
+        return furnish(object("v1", "Namespace", name), node, "scheduler.alpha.kubernetes.io");
     }
 
     /** OpenShift takes only name, display name and description from it, so a project is known by its name alone. */
-    public static ObjectNode projectRequest(Node node) {
-        return describe(object("project.openshift.io/v1", "ProjectRequest", ObjectNames.namespace(node)), node)
+    public static ObjectNode projectRequest(Node node, String name) {
+        return describe(object("project.openshift.io/v1", "ProjectRequest", name), node)
                 .put("description", "Node " + node.getId() + " of podpool " + node.getInstallation());
     }
 
@@ -92,7 +92,8 @@ public final class Manifests {
         template.getDynamicLabels().forEach((key, format) -> PythonFormat.format(format, formatNames(node))
                 .ifPresent(value -> labels.put(key, ObjectNames.labelValue(value))));
         labels.put("nodepool_node_id", node.getId());
-        labels.put("nodepool_provider_name", ObjectNames.labelValue(node.getSite().getProvider()));
+        labels.put(
+                "nodepool_provider_name", ObjectNames.labelValue(node.getSite().getProvider()));
         labels.put("nodepool_pool_name", ObjectNames.labelValue(node.getSite().getPool()));
         labels.put("nodepool_node_label", ObjectNames.labelValue(node.getLabel()));
         labels.put(INSTALLATION, node.getInstallation());

@@ -2,26 +2,21 @@ package dev.podpool.launcher.manifests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
-import dev.podpool.events.Site;
-import java.util.Locale;
+import dev.podpool.formats.KubernetesNames;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * ObjectNames derive from installation, node id and attempt, so a repeated create meets its own object and never another's.
+ * Names derive from installation, node id and attempt, so a repeated create meets its own object and never another's.
  * What a user wrote only makes them readable.
  */
 public final class ObjectNames {
-    private static final int LONGEST = 63;
+
     private static final int HASH_LENGTH = 12;
-    private static final Pattern NOT_IN_NAME = Pattern.compile("[^a-z0-9]+");
+
     private static final Pattern NOT_IN_VALUE = Pattern.compile("[^A-Za-z0-9._-]+");
-    private static final Pattern VALUE = Pattern.compile("([A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?)?");
-    private static final Pattern LOOSE_ENDS = Pattern.compile("^[._-]+|[._-]+$");
-    private static final Pattern RESERVED_BY_OPENSHIFT = Pattern.compile("(openshift|kubernetes|kube)(-.*)?");
 
     /** @param attempt 0 for a namespace */
     public record Origin(String nodeId, int attempt) {}
@@ -47,43 +42,28 @@ public final class ObjectNames {
 
     /** Also the name of the node's account, role and binding. */
     public static String pod(Node node, int attempt) {
-        return fit(slug(node.getLabel()), "-" + node.getId() + "-" + node.getInstallation() + "-" + attempt);
+        return fit(
+                KubernetesNames.slug(node.getLabel()),
+                "-" + node.getId() + "-" + node.getInstallation() + "-" + attempt);
     }
 
-    public static String namespace(Node node) {
-        return namespace(node.getSite(), node.getId(), node.getInstallation());
-    }
-
-    public static String namespace(Site site, String nodeId, String installation) {
-        if (site.getDriver() == Driver.OPENSHIFTPODS) {
-            return site.getPool();
-        }
-        String pool = slug(site.getPool());
-        boolean reserved = site.getDriver() == Driver.OPENSHIFT
-                && RESERVED_BY_OPENSHIFT.matcher(pool).matches();
-        return fit(reserved ? "pool-" + pool : pool, "-" + nodeId + "-" + installation);
+    /** The name of a namespace that is made for one node. */
+    public static String namespace(String pool, String nodeId, String installation) {
+        return fit(KubernetesNames.slug(pool), "-" + nodeId + "-" + installation);
     }
 
     /** The text itself if it is a valid label value. Otherwise what is valid of it, with a hash that keeps it apart. */
     public static String labelValue(String text) {
-        if (VALUE.matcher(text).matches()) {
+        if (KubernetesNames.isLabelValue(text)) {
             return text;
         }
         String hash = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
-        return fit(trim(NOT_IN_VALUE.matcher(text).replaceAll("-")), "-" + hash.substring(hash.length() - HASH_LENGTH));
-    }
-
-    private static String slug(String text) {
-        return trim(NOT_IN_NAME.matcher(text.toLowerCase(Locale.ROOT)).replaceAll("-"));
+        return fit(NOT_IN_VALUE.matcher(text).replaceAll("-"), "-" + hash.substring(hash.length() - HASH_LENGTH));
     }
 
     /** Shortens the readable part, never the unique one. */
     private static String fit(String readable, String unique) {
-        String start = trim(readable.substring(0, Math.min(readable.length(), LONGEST - unique.length())));
+        String start = KubernetesNames.fit(readable, KubernetesNames.MAX_LABEL - unique.length());
         return (start.isEmpty() ? "x" : start) + unique;
-    }
-
-    private static String trim(String text) {
-        return LOOSE_ENDS.matcher(text).replaceAll("");
     }
 }

@@ -3,13 +3,12 @@ package dev.podpool.launcher.rules;
 import static dev.podpool.launcher.rules.NodePlanner.later;
 import static java.util.Objects.requireNonNull;
 
-import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodePhase;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.NodeStep.Action;
-import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -29,8 +28,8 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
     private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
 
     NodeStep next(boolean watching) {
-        if (known.parts.stream().anyMatch(part -> part.attempt() > node.getAttempt())) {
-            // Our record is out of date, and the newer one is on its way.
+        if (known.observed.parts().stream().anyMatch(part -> part.attempt() > node.getAttempt())) {
+            // This launcher's record is out of date, and the newer one is on its way.
             return NodeStep.WAIT;
         }
         return NodePlanner.unlessDenied(known, watching ? advance() : blocked("connecting to the cluster"));
@@ -41,9 +40,10 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
         if (pod != null) {
             return await(pod);
         }
-        if (known.podMade) {
+        if (known.progress.stage() == NodeProgress.Stage.POD_MADE) {
             return NodeStep.report(
-                    NodePhase.DISRUPTED, known.lastWords.isEmpty() ? "the pod was deleted" : known.lastWords);
+                    NodePhase.DISRUPTED,
+                    known.observed.causeOfEnd(Kind.POD, node.getAttempt()).orElse("the pod was deleted"));
         }
         List<NodePart> leftovers = NodePlanner.leftovers(node, known);
         if (!leftovers.isEmpty()) {
@@ -52,15 +52,15 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
         if (now.isBefore(start())) {
             return NodeStep.WAIT.wakingBy(start());
         }
-        if (node.getAttempt() > 1 && !known.certain) {
+        if (node.getAttempt() > 1 && known.progress.creates() == NodeProgress.Creates.IN_DOUBT) {
             return trying(Action.READ);
         }
-        if (node.getSite().getDriver() != Driver.OPENSHIFTPODS) {
+        if (!SiteDriver.of(node.getSite()).sharesNamespace()) {
             NodePart namespace = known.find(Kind.NAMESPACE);
-            if (namespace != null && namespace.deletedAt() != null) {
+            if (namespace != null && namespace.isTerminating()) {
                 return blocked("waiting for the deleted " + namespace + " to go");
             }
-            if (!known.namespaceMade) {
+            if (known.progress.stage() == NodeProgress.Stage.ORDERED) {
                 return trying(Action.MAKE_NAMESPACE);
             }
         }
@@ -68,11 +68,7 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
     }
 
     private NodeStep await(NodePart pod) {
-        Verdict verdict = pod.verdict();
-        Verdict warning = known.warning;
-        if (verdict.is(Health.STARTING) && warning != null) {
-            verdict = warning;
-        }
+        Verdict verdict = known.observed.verdictOn(pod);
         String reason = verdict.reason();
         return switch (verdict.health()) {
             case READY -> handOver();
@@ -81,16 +77,17 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
             case DOOMED, REMOVED -> NodeStep.report(NodePhase.DISRUPTED, reason);
             case STARTING -> starting(pod, reason);
             case SUSPECT -> {
-                Instant end = known.suspectSince.plus(SUSPECT_GRACE);
-                yield now.isBefore(end) ? starting(pod, reason).wakingBy(end) : NodeStep.report(NodePhase.FAILED, reason);
+                Instant end = known.observed.healthSince(pod).plus(SUSPECT_GRACE);
+                yield now.isBefore(end)
+                        ? starting(pod, reason).wakingBy(end)
+                        : NodeStep.report(NodePhase.FAILED, reason);
             }
         };
     }
 
-    /** The time that it waited for quota is not held against the pod. Its credential is made while it starts. */
+    /** The pod's timeout starts when it is made, so a wait for quota does not count. Its credential is made meanwhile. */
     private NodeStep starting(NodePart pod, String reason) {
-        // Kubernetes rounds the time of creation down to the second.
-        NodeStep step = waiting(later(node.getStateSince(), pod.createdAt().plusSeconds(1)), reason);
+        NodeStep step = waiting(known.observed.firstSeen(pod), reason);
         return lacksCredential() && step.phase() != NodePhase.FAILED ? step.doing(Action.GRANT) : step;
     }
 
@@ -99,41 +96,45 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
     }
 
     private boolean lacksCredential() {
-        return node.getCredentialOrder() != null && known.credential == null;
+        return node.getCredentialOrder() != null && known.progress.credential() == null;
     }
 
     private NodeStep trying(Action action) {
-        NodeStep step = known.refusal == null ? NodeStep.WAIT : blocked("");
+        NodeStep step = known.retries.last() == null ? NodeStep.WAIT : blocked("");
         return step.phase() == NodePhase.FAILED ? step : step.doing(action);
     }
 
     private NodeStep blocked(String otherwise) {
-        CallRefusal refusal = known.refusal;
+        CallRefusal refusal = known.retries.last();
         if (refusal == null) {
-            return waiting(later(start(), known.orderedAt), otherwise);
+            return waiting(start(), otherwise);
         }
         return refusal.is(CallRefusal.Kind.QUOTA)
                 ? NodeStep.report(NodePhase.STARTING, refusal.message())
-                : waiting(known.refusedSince, refusal.message());
+                : waiting(known.retries.since(), refusal.message());
     }
 
     private NodeStep waiting(Instant since, String reason) {
         int seconds = requireNonNull(node.getLaunch()).getTimeoutSeconds();
         Instant deadline = since.plusSeconds(seconds);
         if (!now.isBefore(deadline)) {
-            return NodeStep.report(NodePhase.FAILED, "not ready within the launch-timeout of " + seconds + " s: " + reason);
+            return NodeStep.report(
+                    NodePhase.FAILED, "not ready within the launch-timeout of " + seconds + " s: " + reason);
         }
-        Instant speakAt = later(known.orderedAt, known.actedAt).plus(QUIET);
-        NodeStep step = now.isBefore(speakAt) ? NodeStep.WAIT.wakingBy(speakAt) : NodeStep.report(NodePhase.STARTING, reason);
+        Instant speakAt =
+                later(known.progress.stateSince(), known.progress.lastCall()).plus(QUIET);
+        NodeStep step =
+                now.isBefore(speakAt) ? NodeStep.WAIT.wakingBy(speakAt) : NodeStep.report(NodePhase.STARTING, reason);
         return step.wakingBy(deadline);
     }
 
-    /** When the pause or back-off ends. For a first attempt, the broker's clock plays no part. */
+    /** When the pause before a warm node, or the back-off before a later attempt, ends. */
     private Instant start() {
+        Instant ordered = known.progress.stateSince();
         if (node.getAttempt() == 1) {
-            return node.getRequestId() == null ? known.orderedAt.plus(WARMING_PAUSE) : Instant.EPOCH;
+            return node.getRequestId() == null ? ordered.plus(WARMING_PAUSE) : ordered;
         }
         long millis = FIRST_BACK_OFF.toMillis() << Math.min(node.getAttempt() - 2, 10);
-        return node.getStateSince().plusMillis(Math.min(millis, LONGEST_BACK_OFF.toMillis()));
+        return ordered.plusMillis(Math.min(millis, LONGEST_BACK_OFF.toMillis()));
     }
 }

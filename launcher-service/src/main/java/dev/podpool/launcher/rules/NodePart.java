@@ -1,6 +1,8 @@
 package dev.podpool.launcher.rules;
 
-import java.time.Instant;
+import dev.podpool.events.Node;
+import dev.podpool.events.NodeKind;
+import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param attempt the attempt that made it; a namespace serves all attempts
  * @param namespace where it is; a namespace's own name
- * @param deletedAt set once it is terminating; for a pod, the end of its grace period
+ * @param grace set once it is terminating: the time that it was given to stop
  * @param quickStop whether its spec leaves the grace period to podpool
  */
 public record NodePart(
@@ -19,8 +21,7 @@ public record NodePart(
         String namespace,
         String name,
         String uid,
-        Instant createdAt,
-        @Nullable Instant deletedAt,
+        @Nullable Duration grace,
         Verdict verdict,
         @Nullable String host,
         boolean quickStop) {
@@ -29,7 +30,20 @@ public record NodePart(
     public enum Kind {
         POD,
         CLAIM,
-        NAMESPACE
+        NAMESPACE;
+
+        /** The kind of part that a node's requester gets. */
+        public static Kind givenTo(Node node) {
+            return node.getKind() == NodeKind.POD ? POD : NAMESPACE;
+        }
+    }
+
+    boolean isTerminating() {
+        return grace != null;
+    }
+
+    boolean serves(Kind wanted, int ofAttempt) {
+        return is(wanted) && (is(Kind.NAMESPACE) || attempt == ofAttempt);
     }
 
     public boolean is(Kind other) {

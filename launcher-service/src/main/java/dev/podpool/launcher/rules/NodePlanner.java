@@ -1,9 +1,9 @@
 package dev.podpool.launcher.rules;
 
-import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
@@ -26,18 +26,19 @@ public record NodePlanner(Duration stuckAfter) {
     /** A deletion that shows no progress for this long is checked with a read, in case a watch missed its end. */
     private static final Duration LINGERING = Duration.ofSeconds(15);
 
-    /** @param watching whether the watches on the node's site have caught up */
-    public NodeStep next(NodeKnowledge known, boolean watching, Instant now) {
-        Node node = known.node;
+    public NodeStep next(NodeKnowledge known, SiteView site, Instant now) {
+        Node node = known.node();
+        boolean watching = site.watching();
         if (node == null) {
-            return known.parts.isEmpty() || !watching
+            return known.observed.isEmpty() || !watching
                     ? NodeStep.WAIT
-                    : NodeStep.report(NodePhase.STRAY, "found " + known.parts.get(0) + " with no live record");
+                    : NodeStep.report(
+                            NodePhase.STRAY, "found " + known.observed.parts().get(0) + " with no live record");
         }
         NodeStep step =
                 switch (node.getState()) {
                     case LAUNCHING -> new LaunchPlanner(node, known, now).next(watching);
-                    case READY, IN_USE, HELD -> keep(node, known, watching, now);
+                    case READY, IN_USE, HELD -> keep(node, known, site, now);
                     case STRAY -> watching ? keepStray(known) : NodeStep.WAIT;
                     case DELETING -> delete(node, known, watching, now);
                     case DELETED -> NodeStep.WAIT;
@@ -45,52 +46,62 @@ public record NodePlanner(Duration stuckAfter) {
         if (watching && node.getState() != NodeState.DELETING && node.getState() != NodeState.STRAY) {
             step = removing(step, Action.CLEAR, leftovers(node, known), known, now);
         }
-        boolean paused = step.action() != Action.NONE && now.isBefore(known.retryAt);
-        return paused ? step.doing(Action.NONE).wakingBy(known.retryAt) : step;
+        boolean paused = step.action() != Action.NONE && now.isBefore(known.retries.nextTry());
+        return paused ? step.doing(Action.NONE).wakingBy(known.retries.nextTry()) : step;
     }
 
     /** What earlier attempts made, which includes a create that landed late. */
     static List<NodePart> leftovers(Node node, NodeKnowledge known) {
-        return known.parts.stream()
+        return known.observed.parts().stream()
                 .filter(part -> !part.is(Kind.NAMESPACE) && part.attempt() < node.getAttempt())
                 .toList();
     }
 
     /** Ends in HOPELESS if the last refusal is final, and otherwise goes on with the given step. */
     static NodeStep unlessDenied(NodeKnowledge known, NodeStep step) {
-        CallRefusal refusal = known.finalRefusal();
+        CallRefusal refusal = known.retries.finalRefusal();
         return refusal == null ? step : NodeStep.report(NodePhase.HOPELESS, refusal.message());
     }
 
-    private static NodeStep keep(Node node, NodeKnowledge known, boolean watching, Instant now) {
+    private static NodeStep keep(Node node, NodeKnowledge known, SiteView site, Instant now) {
+        boolean watching = site.watching();
         String death = watching ? death(node, known) : null;
         if (death != null) {
             return lost(known, death);
         }
-        if (known.isWarm() && known.cordonedHost != null) {
-            return NodeStep.report(NodePhase.DISRUPTED, "its host " + known.cordonedHost + " is cordoned");
+        NodePart main = known.main();
+        if (known.isWarm()
+                && main != null
+                && main.host() != null
+                && site.cordoned().test(main.host())) {
+            return NodeStep.report(NodePhase.DISRUPTED, "its host " + main.host() + " is cordoned");
         }
         if (node.getCredentialOrder() == null) {
-            boolean unprepared = known.isWarm() && node.getCredentialOrdered() && !known.preparationTried;
+            boolean unprepared = known.isWarm()
+                    && node.getCredentialOrdered()
+                    && known.progress.account() == NodeProgress.AccountState.UNKNOWN;
             return watching && unprepared ? NodeStep.WAIT.doing(Action.PREPARE) : NodeStep.WAIT;
         }
-        if (known.credential != null) {
+        if (known.progress.credential() != null) {
             return NodeStep.report(NodePhase.READY, "");
         }
         NodeStep grant = watching ? NodeStep.WAIT.doing(Action.GRANT) : NodeStep.WAIT;
-        if (known.refusal != null
+        CallRefusal refusal = known.retries.last();
+        if (refusal != null
                 && node.getState() == NodeState.READY
-                && now.isAfter(known.refusedSince.plus(GRANT_PATIENCE))) {
-            grant = NodeStep.report(NodePhase.LOST, known.refusal.message());
+                && now.isAfter(known.retries.since().plus(GRANT_PATIENCE))) {
+            grant = NodeStep.report(NodePhase.LOST, refusal.message());
         }
         return unlessDenied(known, grant);
     }
 
-    /** A job keeps its node through all but death. A node that is yet to be handed out must be in full health. */
+    /** Why the node is lost, if it is. One in use is lost only when it has ended, and a warm one when it is not ready. */
     private static @Nullable String death(Node node, NodeKnowledge known) {
         NodePart main = known.main();
         if (main == null) {
-            return known.lastWords.isEmpty() ? "it no longer exists in the cluster" : known.lastWords;
+            return known.observed
+                    .causeOfEnd(Kind.givenTo(node), node.getAttempt())
+                    .orElse("it no longer exists in the cluster");
         }
         Verdict verdict = main.verdict();
         boolean unfit = node.getState() == NodeState.READY && !verdict.is(Health.READY);
@@ -98,35 +109,43 @@ public record NodePlanner(Duration stuckAfter) {
     }
 
     private static NodeStep keepStray(NodeKnowledge known) {
-        boolean alive = known.parts.stream()
+        boolean alive = known.observed.parts().stream()
                 .anyMatch(part -> !part.is(Kind.CLAIM) && !part.verdict().ended());
         return alive ? NodeStep.WAIT : lost(known, "nothing of it runs any more");
     }
 
-    /** LOST leads to deletion, so a cache's word is not enough. */
+    /** LOST leads to deletion, so it is reported only after a read has confirmed what the watch showed. */
     private static NodeStep lost(NodeKnowledge known, String cause) {
-        return known.fresh ? NodeStep.report(NodePhase.LOST, cause) : NodeStep.WAIT.doing(Action.READ);
+        return known.observed.isConfirmed() ? NodeStep.report(NodePhase.LOST, cause) : NodeStep.WAIT.doing(Action.READ);
     }
 
     private NodeStep delete(Node node, NodeKnowledge known, boolean watching, Instant now) {
         boolean revoke = known.mustRevoke();
-        if (known.untouched || (watching && known.parts.isEmpty() && known.certain && !revoke)) {
+        NodeProgress.Creates creates = known.progress.creates();
+        boolean nothingLeft =
+                watching && known.observed.isEmpty() && creates == NodeProgress.Creates.ACCOUNTED_FOR && !revoke;
+        if (nothingLeft || creates == NodeProgress.Creates.NONE) {
             return NodeStep.report(NodePhase.GONE, "");
         }
-        Instant due = known.parts.stream()
-                .map(part -> part.is(Kind.POD) && part.deletedAt() != null ? part.deletedAt() : Instant.EPOCH)
-                .reduce(node.getStateSince(), NodePlanner::later);
+        Instant due = known.observed.parts().stream()
+                .filter(part -> part.is(Kind.POD) && part.isTerminating())
+                .map(known.observed::graceEnd)
+                .reduce(known.progress.stateSince(), NodePlanner::later);
         Instant overdue = due.plus(stuckAfter);
-        NodeStep step = now.isBefore(overdue) ? NodeStep.WAIT.wakingBy(overdue) : NodeStep.report(NodePhase.STUCK, remains(known));
+        NodeStep step = now.isBefore(overdue)
+                ? NodeStep.WAIT.wakingBy(overdue)
+                : NodeStep.report(NodePhase.STUCK, remains(known));
         if (!watching) {
             return step;
         }
-        Instant readAt = known.parts.isEmpty() ? now : later(due, known.actedAt).plus(LINGERING);
+        Instant readAt = known.observed.isEmpty()
+                ? now
+                : later(due, known.progress.lastCall()).plus(LINGERING);
         step = now.isBefore(readAt) ? step.wakingBy(readAt) : step.doing(Action.READ);
         // A project drops out of its owner's sight before it is empty, so its pod has to go first.
-        boolean podFirst = node.getSite().getDriver() == Driver.OPENSHIFT
-                && known.parts.stream().anyMatch(part -> part.is(Kind.POD));
-        List<NodePart> parts = known.parts.stream()
+        boolean podFirst = SiteDriver.of(node.getSite()).rightsComeWithNamespace()
+                && known.observed.parts().stream().anyMatch(part -> part.is(Kind.POD));
+        List<NodePart> parts = known.observed.parts().stream()
                 .filter(part -> !podFirst || part.is(Kind.POD))
                 .toList();
         return removing(revoke ? step.doing(Action.DELETE) : step, Action.DELETE, parts, known, now);
@@ -136,31 +155,30 @@ public record NodePlanner(Duration stuckAfter) {
     private NodeStep removing(NodeStep step, Action action, List<NodePart> parts, NodeKnowledge known, Instant now) {
         boolean podLeft = parts.stream().anyMatch(part -> part.is(Kind.POD));
         List<NodePart> standing = parts.stream()
-                .filter(part -> part.deletedAt() == null && !known.deleted.contains(part.uid()))
+                .filter(part -> !part.isTerminating() && !known.progress.hasDeleted(part))
                 .filter(part -> !podLeft || !part.is(Kind.CLAIM))
                 .toList();
         if (!standing.isEmpty()) {
             return step.doing(action, standing);
         }
         List<NodePart> overdue = parts.stream()
-                .filter(part -> part.is(Kind.POD) && !known.forced.contains(part.uid()))
-                .filter(pod ->
-                        pod.deletedAt() != null && !now.isBefore(pod.deletedAt().plus(stuckAfter)))
+                .filter(part -> part.is(Kind.POD) && !known.progress.hasForced(part))
+                .filter(pod -> pod.isTerminating()
+                        && !now.isBefore(known.observed.graceEnd(pod).plus(stuckAfter)))
                 .toList();
         return overdue.isEmpty() ? step : step.doing(Action.FORCE, overdue);
     }
 
     private static String remains(NodeKnowledge known) {
-        if (known.refusal != null) {
-            return known.refusal.message();
+        CallRefusal refusal = known.retries.last();
+        if (refusal != null) {
+            return refusal.message();
         }
-        return known.parts.isEmpty()
+        return known.observed.isEmpty()
                 ? "the cluster has not confirmed the deletion"
-                : known.parts.stream()
+                : known.observed.parts().stream()
                         .map(part -> part + " is still there"
-                                + (part.deletedAt() == null
-                                        ? ""
-                                        : ": " + part.verdict().reason()))
+                                + (part.isTerminating() ? ": " + part.verdict().reason() : ""))
                         .sorted()
                         .collect(Collectors.joining("; "));
     }

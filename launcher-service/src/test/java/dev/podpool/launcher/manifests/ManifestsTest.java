@@ -99,7 +99,7 @@ class ManifestsTest {
     void eachPlatformGetsItsOwnSelectorAnnotation(String selector) {
         node.getLaunch().setNamespaceNodeSelector(selector);
 
-        assertThat(Manifests.namespace(node)
+        assertThat(Manifests.namespace(node, "ci")
                         .at("/metadata/annotations/scheduler.alpha.kubernetes.io~1node-selector")
                         .textValue())
                 .isEqualTo(selector);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podpool.events.Driver;
 import dev.podpool.events.Node;
 import dev.podpool.launcher.Nodes;
+import dev.podpool.launcher.drivers.SiteDriver;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -28,7 +29,7 @@ class ObjectNamesTest {
         node.setLabel(label);
         node.getSite().setPool(pool);
 
-        assertThat(ObjectNames.namespace(node)).isEqualTo(namespace);
+        assertThat(SiteDriver.namespaceOf(node)).isEqualTo(namespace);
         assertThat(ObjectNames.pod(node, 1)).isEqualTo(pod);
     }
 
@@ -48,9 +49,9 @@ class ObjectNamesTest {
             int attempt = 1 + random.nextInt(2000);
             String pod = ObjectNames.pod(node, attempt);
 
-            assertThat(List.of(pod, ObjectNames.namespace(node))).allMatch(name -> name.matches(NAME));
+            assertThat(List.of(pod, SiteDriver.namespaceOf(node))).allMatch(name -> name.matches(NAME));
             assertThat(reader.origin(pod + "-2-data")).contains(new ObjectNames.Origin(node.getId(), attempt));
-            assertThat(reader.origin(ObjectNames.namespace(node))).contains(new ObjectNames.Origin(node.getId(), 0));
+            assertThat(reader.origin(SiteDriver.namespaceOf(node))).contains(new ObjectNames.Origin(node.getId(), 0));
             assertThat(ObjectNames.labelValue(text.toString())).matches(VALUE);
             texts.add(text.toString());
             values.add(ObjectNames.labelValue(text.toString()));

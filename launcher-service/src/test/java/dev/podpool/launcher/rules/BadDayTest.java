@@ -56,7 +56,7 @@ class BadDayTest {
                     change(NodeState.DELETING, node.getAttempt());
                 }
                 happen();
-                NodeStep step = planner.next(known, true, now);
+                NodeStep step = planner.next(known, Nodes.WATCHED, now);
                 assertThat(step.wakeAt()).isAfter(now);
                 act(step);
                 hear(step.phase());
@@ -96,7 +96,7 @@ class BadDayTest {
                     known.made(cluster.get(node.getAttempt()), now);
                 }
             } else if (answered && step.action() == Action.READ) {
-                known.read(known.mark(), List.copyOf(cluster.values()), now);
+                known.read(known.moment(), List.copyOf(cluster.values()), now);
             }
             for (NodePart part : arrives ? step.parts() : List.<NodePart>of()) {
                 assertThat(node.getState() == NodeState.DELETING || part.attempt() < node.getAttempt())
@@ -111,7 +111,8 @@ class BadDayTest {
             if (answered) {
                 known.succeeded(step, now);
             } else {
-                known.refused(known.mark(), step.action(), CallRefusal.of(CallRefusal.Kind.BUSY, "no answer"), now, 1);
+                known.refused(
+                        known.moment(), step.action(), CallRefusal.of(CallRefusal.Kind.BUSY, "no answer"), now, 1);
             }
         }
 
@@ -141,7 +142,8 @@ class BadDayTest {
 
         private void store(int attempt, String uid, Health health) {
             var verdict = new Verdict(health, health.name());
-            var pod = new NodePart(NodePart.Kind.POD, node.getId(), attempt, "ci", "pod", uid, now, null, verdict, null, false);
+            var pod = new NodePart(
+                    NodePart.Kind.POD, node.getId(), attempt, "ci", "pod", uid, null, verdict, null, false);
             cluster.put(attempt, pod);
             watch.add(() -> known.saw(pod, now));
         }

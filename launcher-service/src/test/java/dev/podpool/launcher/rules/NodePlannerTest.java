@@ -79,7 +79,7 @@ class NodePlannerTest {
         known.ordered(node, true, now);
         known.saw(pod(1, Health.READY), now);
 
-        NodeStep step = planner.next(known, false, now);
+        NodeStep step = planner.next(known, new SiteView(false, host -> false), now);
 
         assertThat(step.action()).isEqualTo(Action.NONE);
         assertThat(step.phase()).isNull();
@@ -171,9 +171,9 @@ class NodePlannerTest {
         CallRefusal denial = CallRefusal.ofStatus(403, "forbidden", Duration.ZERO);
         refuse(Action.MAKE_POD, CallRefusal.ofStatus(before, "forbidden", Duration.ZERO));
         refuse(Action.MAKE_POD, denial);
-        for (NodeStep step = planner.next(known, true, now);
+        for (NodeStep step = planner.next(known, Nodes.WATCHED, now);
                 step.phase() != NodePhase.HOPELESS;
-                step = planner.next(known, true, now)) {
+                step = planner.next(known, Nodes.WATCHED, now)) {
             if (step.action() == Action.MAKE_POD) {
                 refuse(Action.MAKE_POD, denial);
             } else {
@@ -195,7 +195,7 @@ class NodePlannerTest {
         }
         assertThat(expect(Action.NONE, NodePhase.STARTING).wakeAt()).isEqualTo(START.plusSeconds(8));
 
-        assertThat(known.quotaFreed()).isTrue();
+        assertThat(known.retries.quotaFreed()).isTrue();
         expect(Action.MAKE_POD, NodePhase.STARTING);
     }
 
@@ -223,16 +223,16 @@ class NodePlannerTest {
     @Test
     void aLossIsReportedOnlyAfterAReadThatNoEventOvertook() {
         enter(NodeState.IN_USE);
-        NodeKnowledge.Mark overtaken = known.mark();
+        NodeKnowledge.Moment overtaken = known.moment();
         known.saw(pod(1, Health.DEAD), now);
         known.read(overtaken, List.of(), now);
         expect(Action.READ, null);
 
-        known.read(known.mark(), List.of(pod(1, Health.READY)), now);
+        known.read(known.moment(), List.of(pod(1, Health.READY)), now);
         expect(Action.NONE, null);
 
         known.saw(pod(1, Health.DEAD), now);
-        known.read(known.mark(), List.of(), now);
+        known.read(known.moment(), List.of(), now);
         assertThat(expect(Action.NONE, NodePhase.LOST).reason()).isEqualTo("DEAD");
     }
 
@@ -242,7 +242,7 @@ class NodePlannerTest {
         order();
         known.made(pod(1, Health.STARTING), now);
         expect(Action.GRANT, null);
-        NodeKnowledge.Mark first = known.mark();
+        NodeKnowledge.Moment first = known.moment();
 
         node = Node.newBuilder(node)
                 .setCredentialOrder(new CredentialOrder("other key", null))
@@ -252,7 +252,7 @@ class NodePlannerTest {
         known.saw(pod(1, Health.READY), now);
         expect(Action.GRANT, null);
 
-        known.granted(known.mark(), new SealedCredential("sealed to other key", null));
+        known.granted(known.moment(), new SealedCredential("sealed to other key", null));
         expect(Action.NONE, NodePhase.READY);
     }
 
@@ -283,7 +283,7 @@ class NodePlannerTest {
     @Test
     void aPodIsForcedOnceItIsOverdueBeyondItsGracePeriod() {
         enter(NodeState.DELETING);
-        known.saw(part(Kind.POD, 1, Health.REMOVED, START.plusSeconds(3600)), now);
+        known.saw(part(Kind.POD, 1, Health.REMOVED, Duration.ofHours(1)), now);
         pass(3600);
         expect(Action.NONE, null);
         pass(15);
@@ -320,13 +320,35 @@ class NodePlannerTest {
         node = Nodes.launching(Driver.KUBERNETES);
         node.setKind(NodeKind.NAMESPACE);
         order();
-        NodePart going = part(Kind.NAMESPACE, 0, Health.REMOVED, START);
+        NodePart going = part(Kind.NAMESPACE, 0, Health.REMOVED, Duration.ZERO);
         known.made(going, now);
         expect(Action.NONE, null);
 
         known.sawGone(going);
 
         expect(Action.MAKE_NAMESPACE, null);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2", "-2"})
+    void theLaunchersClockNeedNotAgreeWithTheBrokers(int hoursAhead) {
+        now = START.plus(Duration.ofHours(hoursAhead));
+        node.setAttempt(2);
+        order();
+        assertThat(expect(Action.NONE, null).wakeAt()).isEqualTo(now.plusMillis(500));
+        known.saw(pod(2, Health.STARTING), now);
+        pass(599);
+        expect(Action.NONE, NodePhase.STARTING);
+        pass(1);
+        expect(Action.NONE, NodePhase.FAILED);
+
+        node = Node.newBuilder(node).setState(NodeState.DELETING).build();
+        order();
+        known.saw(part(Kind.POD, 2, Health.REMOVED, Duration.ofSeconds(30)), now);
+        pass(329);
+        expect(Action.READ, null);
+        pass(1);
+        expect(Action.FORCE, NodePhase.STUCK);
     }
 
     private void order() {
@@ -339,7 +361,7 @@ class NodePlannerTest {
     }
 
     private void refuse(Action action, CallRefusal refusal) {
-        known.refused(known.mark(), action, refusal, now, 1);
+        known.refused(known.moment(), action, refusal, now, 1);
     }
 
     private void pass(int seconds) {
@@ -347,7 +369,7 @@ class NodePlannerTest {
     }
 
     private NodeStep expect(Action action, NodePhase phase) {
-        NodeStep step = planner.next(known, true, now);
+        NodeStep step = planner.next(known, Nodes.WATCHED, now);
         assertThat(step).extracting(NodeStep::action, NodeStep::phase).containsExactly(action, phase);
         assertThat(step.wakeAt()).isAfter(now);
         return step;
@@ -357,9 +379,9 @@ class NodePlannerTest {
         return part(Kind.POD, attempt, health, null);
     }
 
-    private NodePart part(Kind kind, int attempt, Health health, Instant deletedAt) {
+    private NodePart part(Kind kind, int attempt, Health health, Duration grace) {
         String name = kind.name() + attempt;
         var verdict = new Verdict(health, health.name());
-        return new NodePart(kind, node.getId(), attempt, "ci", name, name, now, deletedAt, verdict, null, false);
+        return new NodePart(kind, node.getId(), attempt, "ci", name, name, grace, verdict, null, false);
     }
 }

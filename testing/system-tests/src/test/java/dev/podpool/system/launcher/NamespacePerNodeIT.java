@@ -17,8 +17,8 @@ import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.launcher.LauncherService;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.Manifests;
-import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.testbed.Cluster;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -40,7 +40,7 @@ class NamespacePerNodeIT extends WithBroker {
     }
 
     private Namespace namespace(Node node) {
-        return admin.namespaces().withName(ObjectNames.namespace(node)).get();
+        return admin.namespaces().withName(SiteDriver.namespaceOf(node)).get();
     }
 
     @Case

@@ -7,6 +7,7 @@ import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.Site;
 import dev.podpool.events.Template;
+import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.testbed.Cluster;
@@ -77,7 +78,10 @@ record Pool(Rig rig, Cluster cluster, Site site, Config account) {
     }
 
     PodResource pod(Node node) {
-        return cluster.admin().pods().inNamespace(ObjectNames.namespace(node)).withName(ObjectNames.pod(node, node.getAttempt()));
+        return cluster.admin()
+                .pods()
+                .inNamespace(SiteDriver.namespaceOf(node))
+                .withName(ObjectNames.pod(node, node.getAttempt()));
     }
 
     List<Pod> pods() {
