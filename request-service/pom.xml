@@ -36,6 +36,11 @@
           <annotationProcessorPathsUseDepMgmt>true</annotationProcessorPathsUseDepMgmt>
           <compilerArgs combine.children="append">
             <arg>-Amicronaut.openapi.filename=openapi</arg>
+            <!-- The description takes its text from the comments of the API's types, which only their source has. -->
+            <arg>-sourcepath</arg>
+            <arg>${project.basedir}/../lib/api/src/main/java</arg>
+            <arg>-Xprefer:source</arg>
+            <arg>-implicit:none</arg>
           </compilerArgs>
         </configuration>
       </plugin>

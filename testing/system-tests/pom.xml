@@ -11,9 +11,13 @@
   <artifactId>podpool-system-tests</artifactId>
   <description>Whole stories and fault runs against real servers</description>
 
+  <properties>
+    <forks>3</forks>
+  </properties>
+
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-testkit</artifactId></dependency>
-    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-bench</artifactId></dependency>
+    <dependency><groupId>org.testcontainers</groupId><artifactId>testcontainers</artifactId><scope>test</scope></dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId><artifactId>selenium-remote-driver</artifactId><version>4.53.0</version><scope>test</scope>
       <!-- It would download browsers. The tests bring their own. -->
@@ -29,6 +33,9 @@
           <execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution>
         </executions>
         <configuration>
+          <!-- Tests mostly wait for a cluster, so several classes run at once, each in a JVM of its own. -->
+          <forkCount>${forks}</forkCount>
+          <runOrder>alphabetical</runOrder>
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dlogback.configurationFile=dev/podpool/runtime/logback.xml</argLine>
           <systemPropertyVariables>
             <podpool.home>${maven.multiModuleProjectDirectory}</podpool.home>

@@ -13,7 +13,6 @@
 
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-server</artifactId></dependency>
-    <dependency><groupId>org.testcontainers</groupId><artifactId>testcontainers-k3s</artifactId></dependency>
     <!-- ZooKeeper's server needs it, and its client does not. -->
     <dependency><groupId>io.dropwizard.metrics</groupId><artifactId>metrics-core</artifactId><version>4.2.37</version><scope>runtime</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId></dependency>

@@ -5,6 +5,7 @@ import dev.podpool.runtime.Daemon;
 import dev.podpool.server.config.ConfigApplyCommand;
 import dev.podpool.server.config.ConfigValidateCommand;
 import dev.podpool.server.config.DoctorCommand;
+import dev.podpool.server.demo.DemoCommand;
 import dev.podpool.server.model.KubeletCommand;
 import dev.podpool.server.model.ModelCommand;
 import dev.podpool.server.standalone.PrepareCommand;
@@ -25,6 +26,7 @@ public final class Server {
         all.put("launcher-service", ServiceCommand.Launcher.class);
         all.put("reconciler-service", ServiceCommand.Reconciler.class);
 
+        all.put("demo", DemoCommand.class);
         all.put("prepare", PrepareCommand.class);
         all.putAll(Podpool.clientCommands());
         all.put("config-validate", ConfigValidateCommand.class);

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,95 +29,64 @@ import org.jspecify.annotations.Nullable;
  * the cluster only if it was started here.
  */
 public final class Cluster implements AutoCloseable {
-    static final String LOCAL_IMAGE = "localhost/podpool/busybox:latest";
-    static final String PUBLIC_IMAGE = "docker.io/library/busybox:1.37";
+    private static final String IMAGE = "localhost/podpool/busybox:latest";
 
     private static @Nullable Cluster shared;
 
     private final Path kubeconfig;
     private final String context;
-    private final String image;
-    private final @Nullable String instance;
+    private final String instance;
     private final KubernetesClient admin;
-    private final Deque<Runnable> cleanups;
+    private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
 
-    private Cluster(Path kubeconfig, Config config, String image, @Nullable String instance, Deque<Runnable> cleanups) {
-        this.kubeconfig = kubeconfig;
-        this.context = config.getCurrentContext().getName();
-        this.image = image;
+    private Cluster(String instance, String kubeconfig) {
         this.instance = instance;
-        this.cleanups = cleanups;
+        this.kubeconfig = Path.of(kubeconfig);
+        Config config = Config.fromKubeconfig(this.kubeconfig.toFile());
+        this.context = config.getCurrentContext().getName();
         this.admin = new KubernetesClientBuilder().withConfig(config).build();
         cleanups.push(admin::close);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close, "cluster-cleanup"));
     }
 
-    /** The one cluster of this JVM, as {@link #obtain} finds it. Callers leave it open. */
+    /**
+     * The default {@code dev/cluster} if it is up, and otherwise one that lasts as long as this build. All the JVMs
+     * that Maven starts for tests share it. Callers leave it open.
+     */
     public static synchronized Cluster shared() {
         if (shared == null) {
-            shared = obtain();
+            try {
+                shared = new Cluster("default", dev("default", List.of("kubeconfig")));
+            } catch (Programs.Failed notUp) {
+                // A name of its own, since another process could come to rely on a default cluster that then stops.
+                long owner = build().pid();
+                shared = up("shared-" + owner, owner);
+            }
         }
         return shared;
-    }
-
-    /** The default {@code dev/cluster} if it is up, else a new one, else k3s in Docker. Never the user's own. */
-    public static Cluster obtain() {
-        try {
-            return local("default", dev("default", List.of("kubeconfig")), new ConcurrentLinkedDeque<>());
-        } catch (Programs.Failed notUp) {
-            // A private name, since another process could come to rely on a default cluster that we would then stop.
-            return startAnyKind();
-        }
-    }
-
-    private static Cluster startAnyKind() {
-        try {
-            dev("default", List.of("check"));
-        } catch (Programs.Failed cannot) {
-            if (K3s.canRun()) {
-                return startK3s();
-            }
-            List<String> lines = String.valueOf(cannot.getMessage()).lines().toList();
-            throw new IllegalStateException(
-                    "No cluster can start here: install Docker, or see to this: " + lines.get(lines.size() - 1));
-        }
-        return start();
     }
 
     /** A private cluster, for faults and settings of its own. The options are those of {@code dev/cluster up}. */
     public static Cluster start(String... options) {
         String name = unique("run");
-        var up = new ArrayList<>(
-                List.of("up", "--owner", Long.toString(ProcessHandle.current().pid())));
-        up.addAll(List.of(options));
-        var cleanups = new ConcurrentLinkedDeque<Runnable>();
-        cleanups.push(() -> dev(name, List.of("down")));
-        return local(name, dev(name, up), cleanups);
-    }
-
-    /** The user's own cluster, by the name of a context in their kubeconfig. */
-    public static Cluster ofContext(String context) {
-        Config config = Config.autoConfigure(context);
-        if (config.getCurrentContext() == null
-                || !context.equals(config.getCurrentContext().getName())) {
-            throw new IllegalArgumentException("Your kubeconfig has no context named '" + context + "'");
-        }
-        return new Cluster(config.getFile().toPath(), config, PUBLIC_IMAGE, null, new ConcurrentLinkedDeque<>());
-    }
-
-    private static Cluster local(String name, String kubeconfig, Deque<Runnable> cleanups) {
-        Path file = Path.of(kubeconfig);
-        return new Cluster(file, Config.fromKubeconfig(file.toFile()), LOCAL_IMAGE, name, cleanups);
-    }
-
-    private static Cluster startK3s() {
-        var k3s = new K3s();
-        var cleanups = new ConcurrentLinkedDeque<Runnable>();
-        cleanups.push(k3s::close);
-        Path file = privateFile(k3s.start(), cleanups);
-        var cluster = new Cluster(file, Config.fromKubeconfig(file.toFile()), LOCAL_IMAGE, null, cleanups);
-        K3s.addStorageClasses(cluster.admin);
+        Cluster cluster = up(name, ProcessHandle.current().pid(), options);
+        cluster.cleanups.addLast(() -> dev(name, List.of("down")));
         return cluster;
+    }
+
+    private static Cluster up(String name, long owner, String... options) {
+        var up = new ArrayList<>(List.of("up", "--owner", Long.toString(owner)));
+        up.addAll(List.of(options));
+        return new Cluster(name, dev(name, up));
+    }
+
+    /** Maven, if it started this JVM, and otherwise this JVM. */
+    private static ProcessHandle build() {
+        return Stream.iterate(ProcessHandle.current(), Objects::nonNull, process -> process.parent()
+                        .orElse(null))
+                .filter(process -> process.info().commandLine().orElse("").contains("plexus.classworlds"))
+                .findFirst()
+                .orElse(ProcessHandle.current());
     }
 
     /** The administrator's kubeconfig. */
@@ -129,9 +99,9 @@ public final class Cluster implements AutoCloseable {
         return context;
     }
 
-    /** A busybox image. It is on the node already, except on the user's own cluster. */
+    /** A busybox image. It is on the node already. */
     public String image() {
-        return image;
+        return IMAGE;
     }
 
     public KubernetesClient admin() {
@@ -171,7 +141,7 @@ public final class Cluster implements AutoCloseable {
     public Path kubeconfigFor(String namespace, List<PolicyRule> inNamespace, List<PolicyRule> clusterWide) {
         var account = new Account(admin, namespace, unique("account"));
         account.create(inNamespace, clusterWide);
-        return privateFile(account.kubeconfig(context), cleanups);
+        return privateFile(account.kubeconfig(context));
     }
 
     /** Runs a command in a pod and returns its standard output as it is. Fails unless the command ends with 0. */
@@ -200,9 +170,6 @@ public final class Cluster implements AutoCloseable {
 
     /** Runs a command of {@code dev/cluster} on this cluster, and returns what it prints. */
     public String dev(String... arguments) {
-        if (instance == null) {
-            throw new IllegalStateException("This needs a cluster of dev/cluster, and so Linux and root");
-        }
         return dev(instance, List.of(arguments));
     }
 
@@ -216,7 +183,7 @@ public final class Cluster implements AutoCloseable {
         return prefix + "-" + UUID.randomUUID().toString().substring(0, 8);
     }
 
-    private static Path privateFile(String text, Deque<Runnable> cleanups) {
+    private Path privateFile(String text) {
         try {
             Path file = Files.writeString(Files.createTempFile("podpool-", ".kubeconfig"), text);
             cleanups.push(() -> file.toFile().delete());

@@ -14,8 +14,8 @@ class DemoIT {
 
         assertThat(output)
                 .containsSubsequence(
-                        "job-3 is waiting for max-pods of provider demo: 2 of 2 in use",
                         "job-1 has pod",
+                        "job-3 is waiting for max-pods of provider demo: 2 of 2 in use",
                         "hello from builder-",
                         "/work is persistent volume",
                         "job-3 has pod",
