@@ -63,11 +63,11 @@ public final class PodpoolClient implements AutoCloseable {
 
     /** Cancels a request, or gives back its nodes. */
     public CompletableFuture<RequestStatus> release(String requestId) {
-        return statusAfter(new RequestReleased(requestId));
+        return statusAfter(new RequestReleased(requestId, null, null));
     }
 
     public CompletableFuture<RequestStatus> renew(String requestId) {
-        return statusAfter(new LeaseRenewed(requestId, null));
+        return statusAfter(new LeaseRenewed(requestId, null, null));
     }
 
     public CompletableFuture<RequestStatus> revise(PriorityRevised revision) {
@@ -84,7 +84,7 @@ public final class PodpoolClient implements AutoCloseable {
     }
 
     public CompletableFuture<Reply> deleteNode(String nodeId) {
-        return send(new NodeDeletionRequested(nodeId));
+        return send(new NodeDeletionRequested(nodeId, null, null));
     }
 
     private CompletableFuture<Reply> send(SpecificRecord command) {

@@ -1,11 +1,13 @@
 package dev.podpool.kafka;
 
 import dev.podpool.events.Capacity;
+import dev.podpool.events.ConfigActivated;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.InputRejected;
 import dev.podpool.events.KubeletSettingsWanted;
 import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.LineAsked;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeCounter;
 import dev.podpool.events.NodeDeletionRequested;
@@ -13,12 +15,14 @@ import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PriorityRevised;
+import dev.podpool.events.ProviderDrained;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.events.StoredRequest;
 import dev.podpool.events.Tick;
+import dev.podpool.events.UsageSummed;
 import java.util.List;
 import org.apache.avro.Schema;
 
@@ -43,7 +47,11 @@ final class EventTypes {
             InputRejected.getClassSchema(),
             StoredRequest.getClassSchema(),
             NodeCounter.getClassSchema(),
-            Tick.getClassSchema());
+            Tick.getClassSchema(),
+            ProviderDrained.getClassSchema(),
+            LineAsked.getClassSchema(),
+            ConfigActivated.getClassSchema(),
+            UsageSummed.getClassSchema());
 
     private EventTypes() {}
 }

@@ -25,8 +25,10 @@ public enum Topic {
     KUBELET_SETTINGS(1),
     /** Out: {@code Reply} by reply key. */
     REPLIES(Kind.LOG, Duration.ofHours(1)),
-    /** Out: each {@code RequestStatus} and {@code Node}, in order, without pod specs or credentials. */
+    /** Out: each {@code RequestStatus}, {@code Node} and {@code ConfigActivated}, in order, without pod specs or credentials. */
     HISTORY(Kind.LOG, Duration.ofDays(35)),
+    /** Out: {@code UsageSummed} by day and metadata key. */
+    USAGE(Kind.LOG, Duration.ofDays(400)),
     /** Out: {@code InputRejected}. */
     REJECTED(Kind.LOG, Duration.ofDays(7));
 

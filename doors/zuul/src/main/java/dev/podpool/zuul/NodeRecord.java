@@ -109,7 +109,9 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
                 nodeId(),
                 job.isBlank() ? "zuul" : Json.atMost(InputRules.MAX_NAME, job),
                 Json.atMost(InputRules.MAX_TEXT, Json.text(json, "comment")),
-                expiry > 0 ? (int) Math.max(1, Math.ceil(expiry - elapsed)) : 0);
+                expiry > 0 ? (int) Math.max(1, Math.ceil(expiry - elapsed)) : 0,
+                null,
+                null);
     }
 
     /** Leaves out the token. */

@@ -67,7 +67,8 @@ final class Translation {
                     : Optional.of(new Step.Claim(request.in(ZuulRequest.PENDING, now)));
         }
         if (request.relativePriority() != status.getRelativePriority()) {
-            return Optional.of(new Step.Send(new PriorityRevised(status.getId(), null, request.relativePriority())));
+            return Optional.of(
+                    new Step.Send(new PriorityRevised(status.getId(), null, request.relativePriority(), null)));
         }
         return reopen(request, now);
     }
@@ -98,7 +99,7 @@ final class Translation {
 
     /** Nodes that cannot be handed over go back, and the next round asks for others. */
     private Step fulfil(Job job, ZuulRequest request, RequestStatus status, Launchers launchers, Instant now) {
-        var askAgain = new Step.Send(new RequestReleased(status.getId()));
+        var askAgain = new Step.Send(new RequestReleased(status.getId(), null, null));
         List<NodeRecord> records = new ArrayList<>();
         for (GrantedNode node : status.getNodes()) {
             SealedCredential sealed = node.getCredential();
@@ -129,7 +130,7 @@ final class Translation {
                 return Optional.of(record.toHold(now));
             }
             if (held && record.endsHold()) {
-                return Optional.of(new NodeDeletionRequested(record.nodeId()));
+                return Optional.of(new NodeDeletionRequested(record.nodeId(), null, null));
             }
         }
         return Optional.empty();
@@ -145,10 +146,10 @@ final class Translation {
         }
         boolean needed = job.records().stream().anyMatch(record -> !record.is("used") && !record.is("hold"));
         if (!needed || RequestStates.isPending(status.getState())) {
-            return Optional.of(new RequestReleased(status.getId()));
+            return Optional.of(new RequestReleased(status.getId(), null, null));
         }
         if (status.getLeaseSeconds() != 0) {
-            return Optional.of(new LeaseRenewed(status.getId(), 0));
+            return Optional.of(new LeaseRenewed(status.getId(), 0, null));
         }
         return status.getNodes().stream()
                 .filter(node -> node.getLost() == null)
@@ -156,7 +157,7 @@ final class Translation {
                 .filter(id -> !job.gone().contains(id) && !job.held().contains(id))
                 .filter(id -> !hasRecord(job, id))
                 .findFirst()
-                .map(NodeDeletionRequested::new);
+                .map(id -> new NodeDeletionRequested(id, null, null));
     }
 
     /**
@@ -165,10 +166,10 @@ final class Translation {
      */
     static Optional<SpecificRecord> unseen(RequestStatus status) {
         if (RequestStates.isPending(status.getState())) {
-            return Optional.of(new RequestReleased(status.getId()));
+            return Optional.of(new RequestReleased(status.getId(), null, null));
         }
         return status.getState() == RequestState.FULFILLED && status.getLeaseSeconds() == 0
-                ? Optional.of(new LeaseRenewed(status.getId(), UNSEEN_LEASE_SECONDS))
+                ? Optional.of(new LeaseRenewed(status.getId(), UNSEEN_LEASE_SECONDS, null))
                 : Optional.empty();
     }
 

@@ -40,7 +40,7 @@ class TranslationTest {
     private static final Lock FREE = new Lock(true, null, false);
     private static final Lock THEIRS = new Lock(true, null, true);
     private static final Lock HELD = new Lock(true, "a__lock__0000000000", false);
-    private static final Step RELEASE = new Step.Send(new RequestReleased(ID));
+    private static final Step RELEASE = new Step.Send(new RequestReleased(ID, null, null));
 
     private final List<NodeRecord> records = new ArrayList<>();
     private SealingKey key = SEALING_KEY;
@@ -85,7 +85,8 @@ class TranslationTest {
                         0,
                         SEALING_KEY.publicKey(),
                         "zuul-1",
-                        Map.of("event_id", "ev", "job_name", "lint")));
+                        Map.of("event_id", "ev", "job_name", "lint"),
+                        null));
     }
 
     @Test
@@ -108,7 +109,7 @@ class TranslationTest {
         status = status(WAITING);
         assertThat(next()).isEmpty();
         request = request("'relative_priority': 2");
-        assertThat(next()).contains(new Step.Send(new PriorityRevised(ID, null, 2)));
+        assertThat(next()).contains(new Step.Send(new PriorityRevised(ID, null, 2, null)));
     }
 
     @Test
@@ -242,7 +243,7 @@ class TranslationTest {
     void aNodeGivenBackEarlyGoesWithoutItsSibling() {
         status = status(FULFILLED, node(1), node(2));
         record(2, "'state': 'in-use'", THEIRS);
-        assertThat(next()).contains(new Step.Send(new NodeDeletionRequested("0000000001")));
+        assertThat(next()).contains(new Step.Send(new NodeDeletionRequested("0000000001", null, null)));
         gone = Set.of("0000000001");
         assertThat(next()).isEmpty();
     }
@@ -255,7 +256,7 @@ class TranslationTest {
                 "'state': 'hold', 'hold_job': 'blue p lint .*', 'comment': 'why', 'hold_expiration': '60',"
                         + " 'state_time': 1799999990",
                 FREE);
-        assertThat(next()).contains(new Step.Send(new NodeHeld("0000000001", "blue p lint .*", "why", 50)));
+        assertThat(next()).contains(new Step.Send(new NodeHeld("0000000001", "blue p lint .*", "why", 50, null, null)));
         held = Set.of("0000000001");
         assertThat(next()).contains(RELEASE);
         status = null;
@@ -269,7 +270,7 @@ class TranslationTest {
     void deletingAnAutoholdDeletesItsNodeButAJobsEndLeavesAnOperatorsHold() {
         held = Set.of("0000000001");
         record(1, "'state': 'used', 'hold_job': 'blue p lint .*'", FREE);
-        assertThat(next()).contains(new Step.Send(new NodeDeletionRequested("0000000001")));
+        assertThat(next()).contains(new Step.Send(new NodeDeletionRequested("0000000001", null, null)));
         records.clear();
         record(1, "'state': 'used', 'hold_job': null", FREE);
         assertThat(next()).contains(new Step.Remove(records));
@@ -279,12 +280,12 @@ class TranslationTest {
     void aJobOutOfSightKeepsItsNodesForADayAndForGoodIfItComesBack() {
         elsewhere = true;
         status = status(FULFILLED, node(1));
-        assertThat(next()).contains(new Step.Send(new LeaseRenewed(ID, 86_400)));
+        assertThat(next()).contains(new Step.Send(new LeaseRenewed(ID, 86_400, null)));
         status.setLeaseSeconds(86_400);
         assertThat(next()).isEmpty();
         elsewhere = false;
         record(1, "'state': 'in-use'", THEIRS);
-        assertThat(next()).contains(new Step.Send(new LeaseRenewed(ID, 0)));
+        assertThat(next()).contains(new Step.Send(new LeaseRenewed(ID, 0, null)));
     }
 
     @Test

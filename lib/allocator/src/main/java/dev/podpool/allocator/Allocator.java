@@ -1,7 +1,9 @@
 package dev.podpool.allocator;
 
+import dev.podpool.allocator.lifecycle.Authorship;
 import dev.podpool.allocator.lifecycle.BrokerClock;
 import dev.podpool.allocator.lifecycle.Dispatcher;
+import dev.podpool.allocator.lifecycle.Draining;
 import dev.podpool.allocator.lifecycle.NodeBook;
 import dev.podpool.allocator.lifecycle.NodeLife;
 import dev.podpool.allocator.lifecycle.OperatorOrders;
@@ -22,6 +24,7 @@ import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.PriorityRevised;
+import dev.podpool.events.ProviderDrained;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.StatusAsked;
@@ -78,7 +81,7 @@ public final class Allocator {
     public Decision resume(Instant time) {
         return deciding(time, () -> {
             if (config != null) {
-                dispatcher.enforce(config);
+                dispatcher.enforce(Draining.paused(config));
             }
             return Replies.done();
         });
@@ -86,9 +89,11 @@ public final class Allocator {
 
     /** Decides on one event, which the broker received at {@code time}. */
     public Decision decide(SpecificRecord event, Instant time) {
-        return deciding(time, () -> rules.faultOf(event)
+        Decision decision = deciding(time, () -> rules.faultOf(event)
                 .map(fault -> Replies.refused(Outcome.INVALID, fault))
                 .orElseGet(() -> apply(event)));
+        Authorship.sign(event, decision.changed());
+        return decision;
     }
 
     /** Gives the sender of a refused request a failed status, if the id is usable and new. */
@@ -124,7 +129,10 @@ public final class Allocator {
         dispatcher.settle();
 
         List<SpecificRecord> changed = new ArrayList<>();
-        if (config != null && (before == null || config.getVersion() != before.getVersion())) {
+        if (config != null
+                && (before == null
+                        || config.getVersion() != before.getVersion()
+                        || !config.getDrained().equals(before.getDrained()))) {
             changed.add(config);
         }
         nodes.takeChanged(changed, nodeLife::launchOf);
@@ -136,7 +144,7 @@ public final class Allocator {
         if (event instanceof NodesRequested request) {
             return requesters.request(request);
         } else if (event instanceof RequestReleased release) {
-            return requesters.release(release.getId());
+            return requesters.release(release);
         } else if (event instanceof LeaseRenewed renewal) {
             return requesters.renew(renewal);
         } else if (event instanceof PriorityRevised revision) {
@@ -146,7 +154,9 @@ public final class Allocator {
         } else if (event instanceof NodeHeld hold) {
             return operators.hold(hold);
         } else if (event instanceof NodeDeletionRequested deletion) {
-            return operators.delete(deletion.getNodeId());
+            return operators.delete(deletion);
+        } else if (event instanceof ProviderDrained order) {
+            return drain(order);
         } else if (event instanceof ConfigChanged change) {
             return configure(change);
         } else if (event instanceof NodeStatus seen && config != null) {
@@ -166,8 +176,25 @@ public final class Allocator {
                             + " is in force");
         }
         String installation = config == null ? newInstallationId.get() : config.getInstallation();
-        config = new ConfigInForce(installation, version + 1, change.getSource(), change.getConfig());
-        dispatcher.enforce(config);
+        List<String> drained = config == null
+                ? List.of()
+                : config.getDrained().stream()
+                        .filter(name -> Draining.hasProvider(change.getConfig(), name))
+                        .toList();
+        config = new ConfigInForce(installation, version + 1, change.getSource(), change.getConfig(), null, drained);
+        dispatcher.enforce(Draining.paused(config));
+        return Replies.done();
+    }
+
+    private Reply drain(ProviderDrained order) {
+        if (config == null || !Draining.hasProvider(config.getConfig(), order.getProvider())) {
+            return Replies.refused(Outcome.UNKNOWN, "there is no provider " + order.getProvider());
+        }
+        if (order.getDrained()) {
+            operators.deleteWarmNodes(order.getProvider());
+        }
+        config = Draining.with(config, order.getProvider(), order.getDrained());
+        dispatcher.enforce(Draining.paused(config));
         return Replies.done();
     }
 

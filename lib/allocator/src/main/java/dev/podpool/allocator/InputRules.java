@@ -1,6 +1,8 @@
 package dev.podpool.allocator;
 
+import dev.podpool.allocator.lifecycle.Authorship;
 import dev.podpool.client.SealingKey;
+import dev.podpool.events.Actor;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.LeaseRenewed;
@@ -44,6 +46,11 @@ public final class InputRules {
 
     Optional<String> faultOf(SpecificRecord event) {
         try {
+            Actor by = Authorship.actorOf(event);
+            if (by != null) {
+                atMost("the sender's name", by.getName(), MAX_TEXT);
+                atMost("the sender's subject", by.getSubject(), MAX_TEXT);
+            }
             if (event instanceof NodesRequested request) {
                 check(request);
             } else if (event instanceof LeaseRenewed renewal) {

@@ -66,7 +66,7 @@ class LifeCycleTest {
         rig.request("launching", "a");
         rig.request("waiting", "a");
         Node midCreate = rig.nodeOf("launching");
-        Stream.of("waiting", "launching", "fulfilled").forEach(id -> rig.send(new RequestReleased(id)));
+        Stream.of("waiting", "launching", "fulfilled").forEach(id -> rig.send(new RequestReleased(id, null, null)));
         rig.report(midCreate, NodePhase.READY, "");
         rig.launcherCatchesUp();
 
@@ -74,7 +74,8 @@ class LifeCycleTest {
                 .extracting(RequestStatus::getState)
                 .containsExactly(RELEASED, CANCELLED, CANCELLED);
         assertThat(rig.liveNodes()).isEmpty();
-        assertThat(rig.send(new RequestReleased("other")).getOutcome()).isEqualTo(Outcome.UNKNOWN);
+        assertThat(rig.send(new RequestReleased("other", null, null)).getOutcome())
+                .isEqualTo(Outcome.UNKNOWN);
     }
 
     @Test
@@ -83,7 +84,7 @@ class LifeCycleTest {
         fulfilled("1", 10);
         fulfilled("untimed", 0);
         rig.pass(8);
-        rig.send(new LeaseRenewed("1", null));
+        rig.send(new LeaseRenewed("1", null, null));
         rig.pass(9);
         assertThat(rig.state("1")).isEqualTo(FULFILLED);
         rig.pass(1);
@@ -125,7 +126,7 @@ class LifeCycleTest {
                 .containsExactly(null, "evicted");
         assertThat(rig.state("set")).isEqualTo(FULFILLED);
 
-        rig.send(new NodeDeletionRequested(rig.nodesIn(NodeState.IN_USE).get(0).getId()));
+        rig.send(new NodeDeletionRequested(rig.nodesIn(NodeState.IN_USE).get(0).getId(), null, null));
         assertThat(rig.state("set")).isEqualTo(FAILED);
     }
 
@@ -134,7 +135,7 @@ class LifeCycleTest {
         Config config = config(pool("ci", UNLIMITED, "a"), new Tenant("default", 1.0, pods(1)));
         config.setMaxHoldAgeSeconds(20);
         rig.configure(config);
-        Node held = rig.send(new NodeHeld(fulfilled("1", 60).getId(), "ops", "flaky test", 999))
+        Node held = rig.send(new NodeHeld(fulfilled("1", 60).getId(), "ops", "flaky test", 999, null, null))
                 .getNode();
         assertThat(held.getHold().getExpiresAt()).isEqualTo(rig.now.plusSeconds(20));
         rig.finish("1");
@@ -150,7 +151,7 @@ class LifeCycleTest {
 
     @Test
     void aHoldThatEndsDoesNotTakeANodeFromItsJob() {
-        rig.send(new NodeHeld(fulfilled("1", 60).getId(), "ops", "", 2));
+        rig.send(new NodeHeld(fulfilled("1", 60).getId(), "ops", "", 2, null, null));
         rig.pass(2);
         assertThat(rig.nodeOf("1").getState()).isEqualTo(NodeState.IN_USE);
     }
@@ -158,7 +159,7 @@ class LifeCycleTest {
     @Test
     void aStuckNodeKeepsItsSlotAndIsMarked() {
         Node node = fulfilled("1", 60);
-        rig.send(new RequestReleased("1"));
+        rig.send(new RequestReleased("1", null, null));
         rig.report(node, NodePhase.STUCK, "a finalizer holds it");
         rig.request("2", "a", "a");
         assertThat(rig.nodeOf("1").getStuck()).isTrue();
@@ -168,13 +169,17 @@ class LifeCycleTest {
     @Test
     void aStuckNodeCanBeGivenUpOnlyWhenItsProviderHasLeftTheConfig() {
         Node node = fulfilled("1", 60);
-        rig.send(new RequestReleased("1"));
+        rig.send(new RequestReleased("1", null, null));
         rig.report(node, NodePhase.STUCK, "the cluster does not answer");
-        assertThat(rig.send(new NodeDeletionRequested(node.getId())).getNode().getState())
+        assertThat(rig.send(new NodeDeletionRequested(node.getId(), null, null))
+                        .getNode()
+                        .getState())
                 .isEqualTo(NodeState.DELETING);
 
         rig.configure(Config.newBuilder().build());
-        assertThat(rig.send(new NodeDeletionRequested(node.getId())).getNode().getState())
+        assertThat(rig.send(new NodeDeletionRequested(node.getId(), null, null))
+                        .getNode()
+                        .getState())
                 .isEqualTo(NodeState.DELETED);
     }
 
@@ -237,8 +242,8 @@ class LifeCycleTest {
     @Test
     void whatADecisionHandsOutIsNotChangedByLaterOnes() {
         Node node = fulfilled("1", 60);
-        Decision renewed = rig.allocator.decide(new LeaseRenewed("1", 5), rig.now);
-        Decision held = rig.allocator.decide(new NodeHeld(node.getId(), "ops", "", 0), rig.now);
+        Decision renewed = rig.allocator.decide(new LeaseRenewed("1", 5, null), rig.now);
+        Decision held = rig.allocator.decide(new NodeHeld(node.getId(), "ops", "", 0, null, null), rig.now);
         String before = renewed + " " + held;
 
         rig.report(node, NodePhase.LOST, "evicted");

@@ -35,7 +35,7 @@ class LimitsTest {
         rig.request("first", "small");
         rig.request("second", "small");
         rig.launcherCatchesUp();
-        rig.send(new RequestReleased("first"));
+        rig.send(new RequestReleased("first", null, null));
 
         assertThat(rig.state("second")).isEqualTo(WAITING);
         assertThat(rig.status("second").getReason())

@@ -27,7 +27,7 @@ class LiveConfigTest {
     @Test
     void aStalePublisherIsRefused() {
         var rig = new Rig(pool("ci", UNLIMITED, "a"));
-        Reply reply = rig.send(new ConfigChanged(0L, ConfigSource.WATCHED, config(pool("ci", UNLIMITED, "b"))));
+        Reply reply = rig.send(new ConfigChanged(0L, ConfigSource.WATCHED, config(pool("ci", UNLIMITED, "b")), null));
         assertThat(reply.getMessage()).isEqualTo("this config replaces version 0, but version 1 is in force");
         assertThat(rig.published).isEmpty();
     }

@@ -53,10 +53,11 @@ class OrderTest {
     void aWaitingRequestsPriorityCanBeRevised() {
         var rig = new Rig(pool("ci", pods(1), "a"));
         Stream.of("1", "2", "3", "4").forEach(id -> rig.request(id, "a"));
-        rig.send(new PriorityRevised("4", 100, null));
-        rig.send(new PriorityRevised("2", null, 7));
+        rig.send(new PriorityRevised("4", 100, null, null));
+        rig.send(new PriorityRevised("2", null, 7, null));
         assertThat(servedInTurn(rig)).containsExactly("1", "4", "3", "2");
-        assertThat(rig.send(new PriorityRevised("1", 1, null)).getOutcome()).isEqualTo(Outcome.CONFLICT);
+        assertThat(rig.send(new PriorityRevised("1", 1, null, null)).getOutcome())
+                .isEqualTo(Outcome.CONFLICT);
     }
 
     @Test
@@ -141,7 +142,7 @@ class OrderTest {
         rig.request("running", "a");
         rig.request("set", "a", "a");
         rig.request("behind", "a");
-        rig.send(new RequestReleased("set"));
+        rig.send(new RequestReleased("set", null, null));
         assertThat(rig.state("behind")).isEqualTo(LAUNCHING);
     }
 
@@ -163,7 +164,7 @@ class OrderTest {
     void oneReleaseChangesTheStatusOfTwoRequestsHoweverManyWait() {
         var rig = new Rig(pool("ci", pods(1), "a"));
         IntStream.range(0, 500).forEach(i -> rig.requestAs("tenant-" + i % 50, "r" + i, "a"));
-        rig.send(new RequestReleased("r0"));
+        rig.send(new RequestReleased("r0", null, null));
         assertThat(rig.published).filteredOn(RequestStatus.class::isInstance).hasSize(1);
         rig.report(rig.nodeOf("r0"), NodePhase.GONE, "");
         assertThat(rig.published).filteredOn(RequestStatus.class::isInstance).hasSize(1);

@@ -91,7 +91,7 @@ final class Rig implements Archive {
     }
 
     Reply configure(Config config) {
-        return send(new ConfigChanged(inForce == null ? 0 : inForce.getVersion(), ConfigSource.APPLIED, config));
+        return send(new ConfigChanged(inForce == null ? 0 : inForce.getVersion(), ConfigSource.APPLIED, config, null));
     }
 
     Reply request(String id, String... labels) {
@@ -147,7 +147,7 @@ final class Rig implements Archive {
 
     /** Releases a request, and lets the launcher catch up. */
     void finish(String id) {
-        send(new RequestReleased(id));
+        send(new RequestReleased(id, null, null));
         launcherCatchesUp();
     }
 

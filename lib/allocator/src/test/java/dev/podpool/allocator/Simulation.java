@@ -85,19 +85,21 @@ final class Simulation {
         } else if (dice < 62) {
             any(rig.ordered(), this::carryOut);
         } else if (dice < 77) {
-            any(unfinished(), id -> send(new RequestReleased(id)));
+            any(unfinished(), id -> send(new RequestReleased(id, null, null)));
         } else if (dice < 80) {
-            any(unfinished(), id -> send(new PriorityRevised(id, 100 * random.nextInt(3), random.nextInt(3))));
+            any(unfinished(), id -> send(new PriorityRevised(id, 100 * random.nextInt(3), random.nextInt(3), null)));
         } else if (dice < 82) {
-            any(unfinished(), id -> send(random.nextBoolean() ? new LeaseRenewed(id, null) : new StatusAsked(id)));
+            any(
+                    unfinished(),
+                    id -> send(random.nextBoolean() ? new LeaseRenewed(id, null, null) : new StatusAsked(id)));
         } else if (dice < 87) {
             any(
                     rig.liveNodes(),
                     node -> send(pick(List.of(
                             Rig.seen(node, NodePhase.LOST, "evicted"),
                             Rig.seen(node, NodePhase.STRAY, ""),
-                            new NodeHeld(node.getId(), "ops", "", 1 + random.nextInt(20)),
-                            new NodeDeletionRequested(node.getId())))));
+                            new NodeHeld(node.getId(), "ops", "", 1 + random.nextInt(20), null, null),
+                            new NodeDeletionRequested(node.getId(), null, null)))));
         } else if (dice < 93) {
             any(List.copyOf(sent), this::send);
         } else {
@@ -107,7 +109,7 @@ final class Simulation {
 
     /** With no more faults, and every job ending, the line must empty. No ticks, which could hide a lost wake-up. */
     private void drain() {
-        rig.nodesIn(NodeState.HELD).forEach(node -> send(new NodeDeletionRequested(node.getId())));
+        rig.nodesIn(NodeState.HELD).forEach(node -> send(new NodeDeletionRequested(node.getId(), null, null)));
         for (int round = 0; !unfinished().isEmpty() || !rig.ordered().isEmpty(); round++) {
             assertThat(round)
                     .as(
@@ -117,7 +119,7 @@ final class Simulation {
             rig.ordered()
                     .forEach(node -> send(Rig.seen(
                             node, node.getState() == NodeState.DELETING ? NodePhase.GONE : NodePhase.READY, "")));
-            rig.requestsIn(FULFILLED).forEach(id -> send(new RequestReleased(id)));
+            rig.requestsIn(FULFILLED).forEach(id -> send(new RequestReleased(id, null, null)));
         }
     }
 
@@ -165,8 +167,9 @@ final class Simulation {
         send(new ConfigChanged(
                 version,
                 ConfigSource.APPLIED,
-                asEnforced.apply(Rig.copy(new ConfigChanged(0L, ConfigSource.APPLIED, config))
-                        .getConfig())));
+                asEnforced.apply(Rig.copy(new ConfigChanged(0L, ConfigSource.APPLIED, config, null))
+                        .getConfig()),
+                null));
     }
 
     private Pool randomPool(int number) {

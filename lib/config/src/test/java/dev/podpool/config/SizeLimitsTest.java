@@ -37,7 +37,7 @@ class SizeLimitsTest {
         String shared = "x-base: &base {image: quay.io/ci/fedora:40, cpu: 2, memory: 2048, env: [{name: A, value: b}],"
                 + " volume-claims: [{name: work, mount-path: /work, size: 5Gi}]}\n";
 
-        var event = new ConfigChanged(0L, ConfigSource.APPLIED, config(shared + labels(10_000, "", "<<: *base")));
+        var event = new ConfigChanged(0L, ConfigSource.APPLIED, config(shared + labels(10_000, "", "<<: *base")), null);
 
         assertThat(Events.encode(event).length).isLessThan(Topic.MAX_RECORD_BYTES);
         assertThat(Events.decode(Events.encode(event))).isEqualTo(event);

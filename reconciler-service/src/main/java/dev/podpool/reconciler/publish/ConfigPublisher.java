@@ -1,6 +1,7 @@
 package dev.podpool.reconciler.publish;
 
 import dev.podpool.client.RefusedException;
+import dev.podpool.events.Actor;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
@@ -55,7 +56,10 @@ public final class ConfigPublisher {
             return new Publication(otherSource ? Result.OTHER_SOURCE : Result.UNCHANGED, before);
         }
         long replaces = before.map(ConfigInForce::getVersion).orElse(0L);
-        Reply reply = allocator.apply(new ConfigChanged(replaces, source, config));
+        String author = source == ConfigSource.WATCHED
+                ? "the watched config"
+                : System.getProperty("user.name") + " with config-apply";
+        Reply reply = allocator.apply(new ConfigChanged(replaces, source, config, new Actor(author, true, null)));
         if (reply.getOutcome() == Outcome.CONFLICT) {
             return new Publication(Result.OVERTAKEN, before);
         }

@@ -56,7 +56,8 @@ class ConfigWatcherTest {
         if (change.getReplaces() != version) {
             return Reply.newBuilder().setOutcome(Outcome.CONFLICT).build();
         }
-        inForce = Optional.of(new ConfigInForce("id", version + 1, change.getSource(), change.getConfig()));
+        inForce = Optional.of(
+                new ConfigInForce("id", version + 1, change.getSource(), change.getConfig(), null, List.of()));
         publishedMaxPods.add(
                 change.getConfig().getProviders().get(0).getLimits().get("pods").intValue());
         return Reply.newBuilder().setOutcome(Outcome.DONE).build();

@@ -169,8 +169,9 @@ final class HistoryController {
     }
 
     private static boolean visible(Caller caller, Entry entry) {
-        return caller.owns(
-                entry.event() instanceof Node node ? node.getTenant() : ((RequestStatus) entry.event()).getTenant());
+        return entry.event() instanceof Node node
+                ? caller.owns(node.getTenant())
+                : entry.event() instanceof RequestStatus status && caller.owns(status.getTenant());
     }
 
     private byte[] lines(List<Entry> entries) {

@@ -61,7 +61,7 @@ final class NodeController {
     /** Deletes a node, which also ends a hold. */
     @Delete("/{id}")
     CompletableFuture<NodeInfo> delete(Caller caller, String id) {
-        return change(caller, id, NodeDeletionRequested::new);
+        return change(caller, id, nodeId -> new NodeDeletionRequested(nodeId, null, null));
     }
 
     /** Keeps a node and its volumes after its request is released. */
@@ -75,7 +75,9 @@ final class NodeController {
                         nodeId,
                         requireNonNullElse(hold.owner(), caller.name()),
                         requireNonNullElse(hold.reason(), ""),
-                        requireNonNullElse(hold.seconds(), 0)));
+                        requireNonNullElse(hold.seconds(), 0),
+                        null,
+                        null));
     }
 
     /** Shows a node with its credential, while its request is fulfilled and if that asked for credentials. */

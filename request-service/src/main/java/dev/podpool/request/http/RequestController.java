@@ -92,20 +92,20 @@ final class RequestController {
     /** Cancels a request, or gives back its nodes. */
     @Delete("/{id}")
     CompletableFuture<RequestInfo> release(Caller caller, String id) {
-        return change(caller, new RequestReleased(id));
+        return change(caller, new RequestReleased(id, null, null));
     }
 
     /** Starts a fulfilled request's lease afresh. */
     @Post("/{id}/renew")
     CompletableFuture<RequestInfo> renew(Caller caller, String id, @Body @Nullable Renewal renewal) {
-        return change(caller, new LeaseRenewed(id, renewal == null ? null : renewal.leaseSeconds()));
+        return change(caller, new LeaseRenewed(id, renewal == null ? null : renewal.leaseSeconds(), null));
     }
 
     /** Moves a waiting request in the line. */
     @Post("/{id}/priority")
     CompletableFuture<RequestInfo> revise(Caller caller, String id, @Body NewPriority revision) {
         checkPriority(caller, revision.priority());
-        return change(caller, new PriorityRevised(id, revision.priority(), revision.relativePriority()));
+        return change(caller, new PriorityRevised(id, revision.priority(), revision.relativePriority(), null));
     }
 
     /** Says what blocks a request at this moment, and its place in line. */

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -209,7 +210,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private static Reply invalid(String cause) {
-        return new Reply(Outcome.INVALID, cause, null, null, null);
+        return new Reply(Outcome.INVALID, cause, null, null, null, List.of());
     }
 
     private static String start(String text) {

@@ -3,11 +3,13 @@ package dev.podpool.request.streams;
 import dev.podpool.client.Commands;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.LineAsked;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PriorityRevised;
+import dev.podpool.events.ProviderDrained;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.events.Tick;
@@ -31,7 +33,9 @@ final class Inbox {
                     PriorityRevised.class,
                     StatusAsked.class,
                     NodeHeld.class,
-                    NodeDeletionRequested.class),
+                    NodeDeletionRequested.class,
+                    ProviderDrained.class,
+                    LineAsked.class),
             Topic.CONFIG_CHANGES,
             Set.of(ConfigChanged.class),
             Topic.NODE_STATUS,

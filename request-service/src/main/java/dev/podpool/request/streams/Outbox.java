@@ -1,6 +1,7 @@
 package dev.podpool.request.streams;
 
 import dev.podpool.events.Capacity;
+import dev.podpool.events.ConfigActivated;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
@@ -66,6 +67,11 @@ final class Outbox {
             log(node);
         } else if (record instanceof ConfigInForce config) {
             send(Topic.CONFIG, "config", encoded);
+            send(
+                    Topic.HISTORY,
+                    "config",
+                    Events.encode(
+                            new ConfigActivated(config.getVersion(), config.getChangedBy(), config.getDrained())));
             LOG.info("Config version {} is in force", config.getVersion());
             awaited = true;
         }

@@ -18,7 +18,10 @@ class MetricLabelsTest {
         var view = new View();
         var config = Config.newBuilder()
                 .setTenants(List.of(Tenant.newBuilder().setName("listed").build()));
-        view.on(Topic.CONFIG, "config", new ConfigInForce("abcd1234", 1L, ConfigSource.APPLIED, config.build()));
+        view.on(
+                Topic.CONFIG,
+                "config",
+                new ConfigInForce("abcd1234", 1L, ConfigSource.APPLIED, config.build(), null, List.of()));
         var names = new MetricLabels(view);
 
         assertThat(IntStream.range(0, 1_000)

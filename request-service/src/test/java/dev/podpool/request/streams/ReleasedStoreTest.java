@@ -34,7 +34,7 @@ class ReleasedStoreTest extends WithTopology {
                 .as("what repeated ids launch")
                 .isEmpty();
 
-        send(Topic.REQUESTS, new RequestReleased("running"));
+        send(Topic.REQUESTS, new RequestReleased("running", null, null));
         report("0000000003", NodePhase.GONE);
         report("0000000004", NodePhase.READY);
         send(Topic.REQUESTS, request("next"));

@@ -49,7 +49,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TopologyTest extends WithTopology {
     @BeforeEach
     void configure() {
-        send(Topic.CONFIG_CHANGES, new ConfigChanged(0L, ConfigSource.APPLIED, config(pool("ci", pods(9), "a"))));
+        send(Topic.CONFIG_CHANGES, new ConfigChanged(0L, ConfigSource.APPLIED, config(pool("ci", pods(9), "a")), null));
     }
 
     static Stream<Arguments> badInput() {
@@ -128,7 +128,7 @@ class TopologyTest extends WithTopology {
 
     @Test
     void aRequesterCannotSpeakForTheLauncherOrTheReconciler() {
-        send(Topic.REQUESTS, new ConfigChanged(1L, ConfigSource.APPLIED, config()));
+        send(Topic.REQUESTS, new ConfigChanged(1L, ConfigSource.APPLIED, config(), null));
         assertThat(latest(Topic.REJECTED, InputRejected.class).get("config").getCause())
                 .isEqualTo("ConfigChanged does not belong on the requests topic");
         assertThat(latest(Topic.CONFIG, ConfigInForce.class).get("config").getVersion())
@@ -190,7 +190,7 @@ class TopologyTest extends WithTopology {
     @Test
     void finishedRecordsLeaveStoreAndTopicsAfterSevenDays() {
         send(Topic.REQUESTS, request("1"));
-        send(Topic.REQUESTS, new RequestReleased("1"));
+        send(Topic.REQUESTS, new RequestReleased("1", null, null));
         report("0000000001", NodePhase.GONE);
         now = now.plus(Store.RETENTION).minusSeconds(1);
         send(Topic.CLOCK, new Tick());
@@ -215,7 +215,9 @@ class TopologyTest extends WithTopology {
         assertThat(latest(Topic.CAPACITY, Capacity.class).get("pool/k8s/ci").getUsed())
                 .isEqualTo(pods(1));
 
-        send(Topic.CONFIG_CHANGES, new ConfigChanged(1L, ConfigSource.APPLIED, config(pool("new", pods(1), "a"))));
+        send(
+                Topic.CONFIG_CHANGES,
+                new ConfigChanged(1L, ConfigSource.APPLIED, config(pool("new", pods(1), "a")), null));
         driver.advanceWallClockTime(Duration.ofMillis(100));
         assertThat(latest(Topic.CAPACITY, Capacity.class))
                 .containsEntry("pool/k8s/ci", null)

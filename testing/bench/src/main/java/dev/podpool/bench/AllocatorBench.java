@@ -65,7 +65,8 @@ final class AllocatorBench implements AutoCloseable {
                 new ConfigChanged(
                         0L,
                         ConfigSource.APPLIED,
-                        Config.newBuilder().setProviders(List.of(provider)).build()));
+                        Config.newBuilder().setProviders(List.of(provider)).build(),
+                        null));
     }
 
     private static Pool pool(String name, Map<String, Double> limits) {
@@ -129,7 +130,7 @@ final class AllocatorBench implements AutoCloseable {
         send(
                 Topic.REQUESTS,
                 id,
-                new NodesRequested(id, List.of(label), tenant, 200, 0, null, 86_400, 0, null, "", Map.of()));
+                new NodesRequested(id, List.of(label), tenant, 200, 0, null, 86_400, 0, null, "", Map.of(), null));
     }
 
     private void on(Topic topic, String key, @Nullable SpecificRecord event) {
@@ -142,7 +143,7 @@ final class AllocatorBench implements AutoCloseable {
             }
         } else if (event instanceof RequestStatus status) {
             if (key.startsWith("open") && status.getState() == RequestState.FULFILLED) {
-                send(Topic.REQUESTS, key, new RequestReleased(key));
+                send(Topic.REQUESTS, key, new RequestReleased(key, null, null));
             } else if (key.startsWith("full") && status.getState() == RequestState.WAITING) {
                 queued.release();
             }

@@ -78,7 +78,8 @@ final class DecisionBench {
         decide(new ConfigChanged(
                 0L,
                 ConfigSource.APPLIED,
-                Config.newBuilder().setProviders(List.of(provider)).build()));
+                Config.newBuilder().setProviders(List.of(provider)).build(),
+                null));
         for (int i = 0; i < 2 * POOLS + waiting; i++) {
             request(i % POOLS);
         }
@@ -115,7 +116,7 @@ final class DecisionBench {
         for (int i = 0; i < LIVES; i++) {
             int pool = random.nextInt(POOLS);
             Node node = running.get(pool).remove(0);
-            decide(new RequestReleased(Objects.requireNonNull(node.getRequestId())));
+            decide(new RequestReleased(Objects.requireNonNull(node.getRequestId()), null, null));
             report(node, NodePhase.GONE);
             request(pool);
         }
@@ -139,7 +140,8 @@ final class DecisionBench {
                 0,
                 null,
                 "",
-                Map.of()));
+                Map.of(),
+                null));
     }
 
     private void report(Node node, NodePhase phase) {

@@ -181,6 +181,7 @@ public final class NodeBook {
         node.setRequestId(holder.id());
         node.setTenant(holder.asked().getTenant());
         node.setAssignedAt(clock.now());
+        node.setAskedBy(holder.asked().getBy());
         String key = holder.asked().getCredentialKey();
         if (key != null) {
             node.setCredentialOrder(

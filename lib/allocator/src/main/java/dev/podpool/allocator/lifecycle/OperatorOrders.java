@@ -1,8 +1,10 @@
 package dev.podpool.allocator.lifecycle;
 
 import dev.podpool.allocator.ledger.Ledger;
+import dev.podpool.events.Actor;
 import dev.podpool.events.Hold;
 import dev.podpool.events.Node;
+import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.Outcome;
@@ -10,6 +12,7 @@ import dev.podpool.events.Reply;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What operators ask of the allocator: to hold a node, and to delete one. */
 public final class OperatorOrders {
@@ -27,7 +30,7 @@ public final class OperatorOrders {
     }
 
     public Reply hold(NodeHeld order) {
-        return ifLive(order.getNodeId(), OperatorOrders::cannotHold, node -> {
+        return ifAllowed(order.getNodeId(), order.getBy(), order.getIfState(), OperatorOrders::cannotHold, node -> {
             boolean held = node.getState() == NodeState.HELD;
             if (!held
                     && node.getState() != NodeState.IN_USE
@@ -37,7 +40,7 @@ public final class OperatorOrders {
             // Holding again changes the terms, but does not restart max-hold-age.
             Instant end = nodes.holdEnd(
                     held ? node.getStateSince() : clock.now(), BrokerClock.after(clock.now(), order.getSeconds()));
-            node.setHold(new Hold(order.getOwner(), order.getReason(), end));
+            node.setHold(new Hold(order.getOwner(), order.getReason(), end, Authorship.isAdmin(order.getBy())));
             if (held) {
                 nodes.update(node, it -> {});
             } else {
@@ -47,22 +50,40 @@ public final class OperatorOrders {
         });
     }
 
-    public Reply delete(String id) {
-        return ifLive(id, Replies::done, node -> {
+    public Reply delete(NodeDeletionRequested order) {
+        String name = Authorship.nameOf(order.getBy());
+        return ifAllowed(order.getNodeId(), order.getBy(), order.getIfState(), Replies::done, node -> {
             if (node.getStuck() && !nodes.catalog().hasProvider(node.getSite().getProvider())) {
                 // The cluster may be gone for good. If it is not, the launcher finds what is left as a stray.
-                nodes.enter(node, NodeState.DELETED, "an operator gave it up");
+                nodes.enter(node, NodeState.DELETED, name + " gave it up");
             } else {
-                life.remove(node, "an operator deleted it");
+                life.remove(node, name + " deleted it");
             }
             return Replies.done(node);
         });
     }
 
-    private Reply ifLive(String id, Function<Node, Reply> deleted, Function<Node, Reply> live) {
+    public void deleteWarmNodes(String provider) {
+        nodes.all().stream()
+                .filter(node ->
+                        Ledger.isWarm(node) && node.getSite().getProvider().equals(provider))
+                .forEach(node -> nodes.delete(node, "its provider is drained"));
+    }
+
+    private Reply ifAllowed(
+            String id,
+            @Nullable Actor by,
+            @Nullable String seenState,
+            Function<Node, Reply> deleted,
+            Function<Node, Reply> live) {
         Node node = nodes.find(id);
         if (node != null) {
-            return live.apply(node);
+            Hold hold = node.getHold();
+            if (hold != null && hold.getByAdmin() && !Authorship.isAdmin(by)) {
+                return Replies.refused(
+                        Outcome.CONFLICT, "an admin holds node " + id + ", so only an admin can change it");
+            }
+            return Replies.ifMovedOn("node " + id, node.getState(), seenState).orElseGet(() -> live.apply(node));
         }
         return deletedNode
                 .apply(id)

@@ -69,6 +69,9 @@ public final class RequestBook {
         status.setCreatedAt(clock.now());
         status.setLeaseSeconds(request.getLeaseSeconds());
         status.setNodes(List.of());
+        status.setProvider(request.getProvider());
+        status.setMetadata(request.getMetadata());
+        status.setAskedBy(request.getBy());
         OpenRequest open =
                 track(new StoredRequest(request, status, lastSequence + 1, List.of(), Map.of(), 0, Map.of()));
         publish(open);

@@ -7,6 +7,7 @@ import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.Reply;
+import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StoredRequest;
@@ -38,7 +39,11 @@ public final class RequesterOrders {
         Optional<StoredRequest> known = find(request.getId());
         if (known.isPresent()) {
             RequestStatus status = known.get().getStatus();
-            return known.get().getRequest().equals(request)
+            NodesRequested first = known.get().getRequest();
+            // A repeat may come with another token, or be the repeat of a request that named no sender.
+            return first.equals(NodesRequested.newBuilder(request)
+                            .setBy(first.getBy())
+                            .build())
                     ? Replies.done(status)
                     : Replies.conflict(
                             "the id " + request.getId() + " belongs to a request with other contents", status);
@@ -61,12 +66,16 @@ public final class RequesterOrders {
         }
     }
 
-    public Reply release(String id) {
-        return ifUnfinished(id, Replies::done, open -> {
-            life.finish(
-                    open, RequestStates.isPending(open.state()) ? RequestState.CANCELLED : RequestState.RELEASED, "");
-            return Replies.done(open.status());
-        });
+    public Reply release(RequestReleased order) {
+        return ifUnfinished(order.getId(), Replies::done, open -> Replies.ifMovedOn(
+                        "request " + open.id(), open.state(), order.getIfState())
+                .orElseGet(() -> {
+                    life.finish(
+                            open,
+                            RequestStates.isPending(open.state()) ? RequestState.CANCELLED : RequestState.RELEASED,
+                            "");
+                    return Replies.done(open.status());
+                }));
     }
 
     public Reply renew(LeaseRenewed renewal) {

@@ -128,7 +128,7 @@ class NodeSelectorsIT {
 
     private static ConfigInForce inForce(String yaml) {
         return new ConfigInForce(
-                "test", 1L, ConfigSource.APPLIED, ConfigLoader.parse(yaml).config());
+                "test", 1L, ConfigSource.APPLIED, ConfigLoader.parse(yaml).config(), null, List.of());
     }
 
     private static Cli.Result doctor(Path file) {

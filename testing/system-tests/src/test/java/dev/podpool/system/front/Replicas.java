@@ -49,7 +49,7 @@ final class Replicas implements AutoCloseable {
                      pools: [{name: ci, labels: [{name: fedora, image: none}]}]}
                 """.formatted(maxPods)).config();
         try (var commands = new Commands(kafka())) {
-            RefusedException.unlessDone(get(commands.send(new ConfigChanged(0L, ConfigSource.APPLIED, config))));
+            RefusedException.unlessDone(get(commands.send(new ConfigChanged(0L, ConfigSource.APPLIED, config, null))));
         }
     }
 

@@ -132,7 +132,7 @@ class OutsideKafkaIT {
             assertThat(get(client.release(status.getId())).getState()).isEqualTo(RequestState.RELEASED);
             try (var outsider = new Commands(as.apply("producer").kafka())) {
                 assertThatThrownBy(() -> get(outsider.send(new ConfigChanged(
-                                1L, ConfigSource.APPLIED, Config.newBuilder().build()))))
+                                1L, ConfigSource.APPLIED, Config.newBuilder().build(), null))))
                         .hasMessageContaining("Not authorized");
             }
         }

@@ -201,6 +201,6 @@ class RecoveryIT extends WithBroker {
                         .build()))
                 .build();
         Config config = Config.newBuilder().setProviders(List.of(provider)).build();
-        return new ConfigInForce(pool.rig().installation, 1L, ConfigSource.APPLIED, config);
+        return new ConfigInForce(pool.rig().installation, 1L, ConfigSource.APPLIED, config, null, List.of());
     }
 }

@@ -155,7 +155,7 @@ class SchedulingIT {
         get(client.release(capped));
         served(quiet);
         String late = ask(nodes("small").setTenant("busy"));
-        get(client.revise(new PriorityRevised(late, 100, null)));
+        get(client.revise(new PriorityRevised(late, 100, null, null)));
         get(client.release(busy));
         served(late);
         assertThat(get(client.explain(busyAgain)).getStatus().getState()).isEqualTo(WAITING);
@@ -202,13 +202,13 @@ class SchedulingIT {
         String job = ask(nodes("small"));
         GrantedNode node = served(job);
         PODPOOL.exec(node, "echo evidence > /work/log");
-        get(client.hold(new NodeHeld(node.getId(), "ops", "flaky test", 0)));
+        get(client.hold(new NodeHeld(node.getId(), "ops", "flaky test", 0, null, null)));
         get(client.release(job));
         String next = ask(nodes("small"));
         PODPOOL.awaitState(next, WAITING);
         assertThat(PODPOOL.exec(node, "cat /work/log")).isEqualTo("evidence\n");
 
-        get(client.hold(new NodeHeld(node.getId(), "ops", "done with it", 1)));
+        get(client.hold(new NodeHeld(node.getId(), "ops", "done with it", 1, null, null)));
         GrantedNode successor = served(next);
         assertThat(PODPOOL.pod(node)).isNull();
 
