@@ -9,11 +9,10 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>podpool-zuul</artifactId>
-  <description>Serves Zuul through Nodepool's ZooKeeper protocol, listings and statsd</description>
+  <description>Serves Zuul through Nodepool's ZooKeeper protocol, and sends its statsd metrics</description>
 
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId></dependency>
-    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
     <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId></dependency>
     <dependency>

@@ -9,10 +9,11 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>podpool-door</artifactId>
-  <description>What a door needs: a way to send commands, and a view of the allocator's records</description>
+  <description>The door interface, and what doors share: commands, a view of the allocator's records, and keys</description>
 
   <dependencies>
-    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-runtime</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-api</artifactId></dependency>
+    <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId></dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ import static dev.podpool.runtime.ServiceGroup.result;
 
 import dev.podpool.client.SealingKey;
 import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.Doors;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.TopicSetup;
 import dev.podpool.request.access.Secrets;
@@ -15,15 +16,13 @@ import dev.podpool.runtime.Daemon;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.ServiceGroup;
 import dev.podpool.runtime.Settings;
-import dev.podpool.zuul.ZuulBridge;
-import dev.podpool.zuul.nodepool.Statsd;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
-/** The allocator, the HTTP API and the Zuul bridge. Run as many as you like; they share {@link Secrets}. */
+/** The allocator, the HTTP API and the doors. Run as many as you like; they share {@link Secrets}. */
 public final class RequestService implements Service {
     private final Settings settings;
     private final PrometheusMeterRegistry registry;
@@ -38,7 +37,8 @@ public final class RequestService implements Service {
         this.registry = registry;
         secrets = Secrets.of(settings);
         var tokens = secrets.tokens();
-        ZuulBridge.prepareNetty();
+        // A door may have settings for Netty, which reads them once.
+        var unused = Doors.installed();
         http = inBackground(() -> new HttpApi(settings, tokens, registry));
     }
 
@@ -70,13 +70,11 @@ public final class RequestService implements Service {
         SealingKey key = secrets.sealingKey();
         TopicSetup.ensure(kafka);
         var allocator = parts.start(() -> AllocatorService.start(settings, registry));
-        var bridge = new ZuulBridge(key, registry);
-        AllocatorLink link = result(parts.start(() -> new AllocatorLink(kafka, bridge)));
-        var unused = parts.start(() -> bridge.start(link.commands()));
+
+        AllocatorLink link = result(parts.start(() -> new AllocatorLink(kafka)));
+
         var metrics = new PoolMetrics(link, result(allocator)::isActive, registry);
-        AllocatorService decider = result(allocator);
-        Statsd.start(settings, link.view(), () -> link.ready() && decider.isActive())
-                .ifPresent(statsd -> result(parts.start(() -> statsd)));
+        Doors.open(parts, settings, link, key, result(allocator)::isActive, registry);
         url.complete(result(http).serve(kafka, key, link, new HttpApi.Vitals(whole, metrics::scrape)));
         parts.awaitStart();
         return this;

@@ -20,6 +20,11 @@ public final class Configs {
         return pools(config).flatMap(pool -> pool.getTemplates().stream());
     }
 
+    /** Whether a door is switched on. A door asks for a credential with every node. */
+    public static boolean hasDoor(Config config) {
+        return config.getZookeeper() != null;
+    }
+
     /** The labels that some pool offers. */
     public static SortedSet<String> labels(Config config) {
         return templates(config).map(Template::getLabel).collect(Collectors.toCollection(TreeSet::new));

@@ -3,9 +3,9 @@ package dev.podpool.cli.client;
 import dev.podpool.api.NodeInfo;
 import dev.podpool.api.RequestInfo;
 import dev.podpool.api.Table;
+import dev.podpool.api.nodepool.Column;
+import dev.podpool.api.nodepool.NodepoolColumns;
 import dev.podpool.cli.Output;
-import dev.podpool.zuul.nodepool.Column;
-import dev.podpool.zuul.nodepool.NodepoolColumns;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,9 @@
 package dev.podpool.zuul;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.podpool.allocator.InputRules;
+import dev.podpool.api.nodepool.NodepoolTerms;
 import dev.podpool.client.Credential;
+import dev.podpool.client.InputLimits;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.RequestStatus;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** A node's document in ZooKeeper, with its lock. The bridge writes it once; from then on Zuul does. */
-record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
+record NodeRecord(String name, ObjectNode json, int version, KazooLock lock) {
     /** Zuul writes back only the keys that it read, so an autohold's expiry would be lost if its key were left out. */
     private static final List<String> UNSET = List.of(
             "az",
@@ -32,10 +33,10 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
     static NodeRecord ready(
             GrantedNode node, RequestStatus status, Credential credential, String launcher, Instant now) {
         String name = ZuulIds.zuulNodeId(node.getId());
-        ObjectNode json = Json.object()
+        ObjectNode json = ZnodeJson.object()
                 .put("state", "ready")
-                .put("state_time", Json.seconds(now))
-                .put("created_time", Json.seconds(now))
+                .put("state_time", ZnodeJson.seconds(now))
+                .put("created_time", ZnodeJson.seconds(now))
                 .put("provider", node.getSite().getProvider())
                 .put("pool", node.getSite().getPool())
                 .put("cloud", node.getSite().getContext())
@@ -45,7 +46,7 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
                 .put("requestor", status.getRequestor())
                 .put(
                         "external_id",
-                        NodepoolWords.serverId(node.getSite().getPool(), node.getNamespace(), node.getPod()))
+                        NodepoolTerms.serverId(node.getSite().getPool(), node.getNamespace(), node.getPod()))
                 .put("interface_ip", node.getPod())
                 .put("host_id", node.getHost())
                 .put(
@@ -58,13 +59,13 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
         UNSET.forEach(json::putNull);
         json.putArray("type").add(node.getLabel());
         json.putArray("host_keys");
-        json.set("attributes", Json.of(node.getAttributes()));
+        json.set("attributes", ZnodeJson.of(node.getAttributes()));
         json.putObject("driver_data").put("request", status.getId());
         ObjectNode resources =
                 json.putObject("resources").put("instances", 1).put("cores", 0).put("ram", 0);
         node.getResources()
                 .forEach((resource, amount) ->
-                        resources.put(NodepoolWords.resource(resource), new BigDecimal(NodepoolWords.amount(amount))));
+                        resources.put(NodepoolTerms.resource(resource), new BigDecimal(NodepoolTerms.amount(amount))));
         json.putObject("connection_port")
                 .put("host", credential.server())
                 .put("ca_crt", credential.certificateAuthority())
@@ -74,7 +75,7 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
                 .put("pod", node.getPod())
                 // Zuul names a kubeconfig's users and contexts by namespace and user, and a job's pods share the first.
                 .put("user", "zuul-worker-" + name);
-        return new NodeRecord(name, json, 0, new Lock(true, null, false));
+        return new NodeRecord(name, json, 0, new KazooLock(true, null, false));
     }
 
     String nodeId() {
@@ -82,12 +83,12 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
     }
 
     boolean is(String state) {
-        return Json.text(json, "state").equals(state);
+        return ZnodeJson.text(json, "state").equals(state);
     }
 
     /** Whether Zuul is done with the node, or has died. While its request exists, an executor may still come for it. */
     boolean isOver(boolean requestExists) {
-        return switch (Json.text(json, "state")) {
+        return switch (ZnodeJson.text(json, "state")) {
             case "used", "deleting" -> true;
             case "hold" -> false;
             case "in-use" -> !lock.others();
@@ -97,18 +98,20 @@ record NodeRecord(String name, ObjectNode json, int version, Lock lock) {
 
     /** A job's ordinary end leaves alone a hold that an operator gave to podpool while the job ran. */
     boolean endsHold() {
-        return is("deleting") || (is("used") && !Json.text(json, "hold_job").isEmpty());
+        return is("deleting")
+                || (is("used") && !ZnodeJson.text(json, "hold_job").isEmpty());
     }
 
     /** The expiry counts from when Zuul wrote the hold. One that is not a number means none, as in Nodepool. */
     NodeHeld toHold(Instant now) {
         int expiry = json.path("hold_expiration").asInt();
-        double elapsed = Math.max(0, Json.seconds(now) - json.path("state_time").asDouble(Json.seconds(now)));
-        String job = Json.text(json, "hold_job");
+        double elapsed =
+                Math.max(0, ZnodeJson.seconds(now) - json.path("state_time").asDouble(ZnodeJson.seconds(now)));
+        String job = ZnodeJson.text(json, "hold_job");
         return new NodeHeld(
                 nodeId(),
-                job.isBlank() ? "zuul" : Json.atMost(InputRules.MAX_NAME, job),
-                Json.atMost(InputRules.MAX_TEXT, Json.text(json, "comment")),
+                job.isBlank() ? "zuul" : InputLimits.cut(job, InputLimits.MAX_NAME),
+                InputLimits.cut(ZnodeJson.text(json, "comment"), InputLimits.MAX_TEXT),
                 expiry > 0 ? (int) Math.max(1, Math.ceil(expiry - elapsed)) : 0,
                 null,
                 null);

@@ -1,16 +1,16 @@
 package dev.podpool.zuul;
 
-import dev.podpool.client.Commands;
-import dev.podpool.client.SealingKey;
+import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.DoorKey;
+import dev.podpool.door.View;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeHeld;
+import dev.podpool.events.NodeState;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.ZooKeeper;
-import dev.podpool.kafka.Follower;
-import dev.podpool.kafka.Topic;
 import dev.podpool.runtime.Loop;
 import dev.podpool.runtime.Service;
 import dev.podpool.zuul.ZuulIds.RequestKey;
@@ -27,104 +27,98 @@ import org.jspecify.annotations.Nullable;
  * Serves Zuul as Nodepool does, while the config in force names a ZooKeeper. Every replica of the request service has
  * one; they elect the one that writes. All state is in Kafka and ZooKeeper, and is touched here on one thread.
  */
-public final class ZuulBridge implements Service, Follower.Listener {
+public final class ZuulBridge implements Service, View.Observer {
     private final Loop loop = new Loop("zuul-bridge");
-    private final AllocatorView allocator = new AllocatorView();
-    private final SealingKey key;
-    private final CompletableFuture<Commands> commands = new CompletableFuture<>();
+    private final LatestRounds rounds = new LatestRounds();
+    private final AllocatorLink link;
+    private final DoorKey key;
     private @Nullable ConfigInForce inForce;
-    private volatile @Nullable Session session;
+    private volatile @Nullable EnsembleSession session;
     private volatile boolean caughtUp;
 
-    /** Call before anything else in the process uses Netty, which reads its settings once. */
-    public static void prepareNetty() {
-        ClientTls.prepareNetty();
-    }
-
-    /** Have it hear of the allocator's events from their start, and then call {@link #start}. */
-    public ZuulBridge(SealingKey key, MeterRegistry metrics) {
-        ClientTls.prepareNetty();
+    private ZuulBridge(AllocatorLink link, DoorKey key) {
+        this.link = link;
         this.key = key;
-        measure(metrics);
     }
 
-    /** @param link whose follower feeds this bridge */
-    public ZuulBridge start(Commands link) {
-        commands.complete(link);
-        catchUp();
-        return this;
+    public static ZuulBridge start(AllocatorLink link, DoorKey key, MeterRegistry metrics) {
+        var bridge = new ZuulBridge(link, key);
+        bridge.measure(metrics);
+        var unused = link.loaded().thenAccept(view -> bridge.loop.execute(() -> bridge.follow(view)));
+        return bridge;
     }
 
     private void measure(MeterRegistry metrics) {
         Gauge.builder(
                         "podpool.zuul.connected",
                         () -> Optional.ofNullable(session)
-                                        .filter(Session::connected)
+                                        .filter(EnsembleSession::connected)
                                         .isPresent()
                                 ? 1
                                 : 0)
                 .description("1 while this replica is connected to Zuul's ZooKeeper")
                 .register(metrics);
-        Gauge.builder("podpool.zuul.leading", () -> term().isPresent() ? 1 : 0)
+        Gauge.builder("podpool.zuul.leading", () -> elected().isPresent() ? 1 : 0)
                 .description("1 while this replica is the one that serves Zuul")
                 .register(metrics);
-        Gauge.builder("podpool.zuul.withheld.providers", () -> term().map(Term::withheldProviders)
-                        .orElse(0))
+        Gauge.builder(
+                        "podpool.zuul.withheld.providers",
+                        () -> elected().map(ElectedBridge::withheldProviders).orElse(0))
                 .description("Providers not served to Zuul because another launcher still has them")
                 .register(metrics);
     }
 
-    private void catchUp() {
-        var unused = commands.join()
-                .follower()
-                .catchUp()
-                .whenCompleteAsync(
-                        (nothing, failure) -> {
-                            if (failure == null) {
-                                caughtUp = true;
-                                followConfig();
-                            } else {
-                                loop.after(Connection.RETRY, this::catchUp);
-                            }
-                        },
-                        loop);
+    /** Changes that come while the view is being read wait on the loop, and so are taken after it. */
+    private void follow(View view) {
+        view.observe(this);
+        view.requests().forEach(status -> Round.parse(status.getId()).ifPresent(round -> rounds.note(round, status)));
+        inForce = view.config().orElse(null);
+        caughtUp = true;
+        followConfig();
     }
 
     @Override
-    public void on(Topic topic, String id, @Nullable SpecificRecord event) {
-        if (event instanceof RequestStatus status) {
-            Round.parse(id).ifPresent(round -> loop.execute(() -> onStatus(round, status)));
-        } else if (event != null) {
-            loop.execute(() -> note(event));
+    public void requestChanged(@Nullable RequestStatus before, RequestStatus status) {
+        Round.parse(status.getId()).ifPresent(round -> loop.execute(() -> onStatus(round, status)));
+    }
+
+    @Override
+    public void nodeChanged(@Nullable Node before, Node node) {
+        if ((before != null && before.getState() == NodeState.HELD) != (node.getState() == NodeState.HELD)) {
+            loop.execute(() -> elected().ifPresent(elected -> elected.onNode(node)));
         }
     }
 
-    private void note(SpecificRecord event) {
-        if (event instanceof Node node && allocator.note(node)) {
-            term().ifPresent(term -> term.onNode(node));
-        } else if (event instanceof Capacity capacity && allocator.note(capacity)) {
-            term().ifPresent(Term::onCapacity);
-        } else if (event instanceof ConfigInForce config) {
+    @Override
+    public void capacityChanged(@Nullable Capacity before, Capacity capacity) {
+        if ((before != null && before.getWaiting() > 0) != (capacity.getWaiting() > 0)) {
+            loop.execute(() -> elected().ifPresent(ElectedBridge::onCapacity));
+        }
+    }
+
+    @Override
+    public void configChanged(ConfigInForce config) {
+        loop.execute(() -> {
             inForce = config;
             followConfig();
-        }
+        });
     }
 
     private void onStatus(Round round, RequestStatus status) {
-        allocator.note(round, status);
-        term().ifPresentOrElse(term -> term.advance(round.key()), () -> {
-            allocator.forgetIfFinished(round.key());
+        rounds.note(round, status);
+        elected().ifPresentOrElse(elected -> elected.advance(round.key()), () -> {
+            rounds.forgetIfFinished(round.key());
             windDownIfOff(round.key());
         });
     }
 
     private void followConfig() {
-        if (!caughtUp || inForce == null) {
+        if (inForce == null) {
             return;
         }
         var config = inForce.getConfig();
         ZooKeeper ensemble = config.getZookeeper();
-        Session current = session;
+        EnsembleSession current = session;
         if (current != null && !Objects.equals(current.ensemble, ensemble)) {
             if (ensemble == null) {
                 current.withdraw();
@@ -134,30 +128,31 @@ public final class ZuulBridge implements Service, Follower.Listener {
             session = null;
         }
         if (ensemble == null) {
-            allocator.keys().forEach(this::windDownIfOff);
+            rounds.keys().forEach(this::windDownIfOff);
         } else if (session == null) {
-            var context = new Term.Context("podpool-" + inForce.getInstallation(), key, allocator, this::send);
-            session = new Session(
+            var context = new ElectedBridge.Context(
+                    "podpool-" + inForce.getInstallation(), key, link.view(), rounds, this::send);
+            session = new EnsembleSession(
                     ensemble,
                     context.launcher(),
                     loop,
-                    (connection, epoch) -> new Term(
+                    (connection, epoch) -> new ElectedBridge(
                             connection, epoch, Objects.requireNonNull(inForce).getConfig(), context));
         } else {
-            term().ifPresent(term -> term.configure(config));
+            elected().ifPresent(elected -> elected.configure(config));
         }
     }
 
     /** With no ZooKeeper to say when a job ends, its nodes would be kept for ever. */
     private void windDownIfOff(RequestKey request) {
-        RequestStatus status = allocator.status(request);
-        if (status == null || !caughtUp || inForce == null || session != null) {
+        RequestStatus status = rounds.status(request);
+        if (status == null || inForce == null || session != null) {
             return;
         }
-        Translation.unseen(status).ifPresent(command -> {
+        ProtocolRules.unseen(status).ifPresent(command -> {
             var unused = send(command).whenComplete((reply, failure) -> {
                 if (failure != null) {
-                    loop.after(Connection.RETRY, () -> windDownIfOff(request));
+                    loop.after(ElectedConnection.RETRY, () -> windDownIfOff(request));
                 }
             });
         });
@@ -165,15 +160,14 @@ public final class ZuulBridge implements Service, Follower.Listener {
 
     /** Holds are known from their topic alone, where they are in order, so the reply to one waits for that. */
     private CompletableFuture<Reply> send(SpecificRecord command) {
-        CompletableFuture<Reply> reply = commands.join().send(command);
+        CompletableFuture<Reply> reply = link.sendBlocking(command);
         return command instanceof NodeHeld
-                ? reply.thenCompose(
-                        answer -> commands.join().follower().catchUp().thenApply(nothing -> answer))
+                ? reply.thenCompose(answer -> link.current().thenApply(nothing -> answer))
                 : reply;
     }
 
-    private Optional<Term> term() {
-        return Optional.ofNullable(session).map(Session::term);
+    private Optional<ElectedBridge> elected() {
+        return Optional.ofNullable(session).map(EnsembleSession::elected);
     }
 
     /** ZooKeeper does not count: its outage must not take the other front doors out of a load balancer. */
@@ -184,12 +178,12 @@ public final class ZuulBridge implements Service, Follower.Listener {
 
     @Override
     public boolean healthy() {
-        return true;
+        return loop.alive();
     }
 
     @Override
     public void close() {
 
-        loop.stop(() -> Optional.ofNullable(session).ifPresent(Session::close));
+        loop.stop(() -> Optional.ofNullable(session).ifPresent(EnsembleSession::close));
     }
 }

@@ -1,12 +1,8 @@
 package dev.podpool.zuul;
 
-import dev.podpool.door.View;
-import dev.podpool.events.RequestStatus;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** How the ids that Zuul shows relate to podpool's. */
 public final class ZuulIds {
@@ -43,24 +39,8 @@ public final class ZuulIds {
 
     private ZuulIds() {}
 
-    public static boolean isZuuls(String requestId) {
-        return REQUEST_ID.matcher(requestId).matches();
-    }
-
-    /** A request's own id, given either that or the one that Zuul shows for a request that is open or just ended. */
-    public static String requestId(String id, View view) {
-        if (!REQUEST_NAME.matcher(id).matches() || view.request(id).isPresent()) {
-            return id;
-        }
-        return Stream.concat(view.requests().stream(), view.recentlyFinished().stream())
-                .filter(status -> status.getId().startsWith("zuul:" + id + ":"))
-                .max(Comparator.comparing(RequestStatus::getCreatedAt))
-                .map(RequestStatus::getId)
-                .orElse(id);
-    }
-
     /** The id under which Zuul knows a request, or the id itself if it is not Zuul's. */
-    public static String zuulRequestId(String requestId) {
+    static String zuulRequestId(String requestId) {
         return Round.parse(requestId).map(round -> round.key().name()).orElse(requestId);
     }
 
@@ -68,7 +48,7 @@ public final class ZuulIds {
      * The id under which Zuul knows a node: its own, with a 9 for the leading 0. Nodepool names its records by
      * ZooKeeper's sequence, which ends at 2147483647, so the two never meet.
      */
-    public static String zuulNodeId(String nodeId) {
+    static String zuulNodeId(String nodeId) {
         return nodeId.startsWith("0") ? "9" + nodeId.substring(1) : nodeId;
     }
 

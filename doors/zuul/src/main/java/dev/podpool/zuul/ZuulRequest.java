@@ -2,7 +2,7 @@ package dev.podpool.zuul;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.podpool.allocator.InputRules;
+import dev.podpool.client.InputLimits;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.zuul.ZuulIds.Round;
 import java.time.Instant;
@@ -22,19 +22,19 @@ record ZuulRequest(ObjectNode json, int version) {
     static final String FAILED = "failed";
 
     boolean is(String state) {
-        return Json.text(json, "state").equals(state);
+        return ZnodeJson.text(json, "state").equals(state);
     }
 
     List<String> labels() {
-        return Json.texts(json, "node_types");
+        return ZnodeJson.texts(json, "node_types");
     }
 
     Set<String> declinedBy() {
-        return new LinkedHashSet<>(Json.texts(json, "declined_by"));
+        return new LinkedHashSet<>(ZnodeJson.texts(json, "declined_by"));
     }
 
     String preferredProvider() {
-        return Json.text(json, "provider");
+        return ZnodeJson.text(json, "provider");
     }
 
     int relativePriority() {
@@ -43,11 +43,11 @@ record ZuulRequest(ObjectNode json, int version) {
 
     /** Nodepool stocks its own pools through requests, and would take a node of ours for one of its idle ones. */
     boolean isNodepoolsOwn() {
-        return Json.text(json, "requestor").equals("NodePool:min-ready");
+        return ZnodeJson.text(json, "requestor").equals("NodePool:min-ready");
     }
 
     NodesRequested toCommand(Round round, @Nullable String provider, String publicKey) {
-        String tenant = Json.text(json, "tenant_name");
+        String tenant = ZnodeJson.text(json, "tenant_name");
         return NodesRequested.newBuilder()
                 .setId(round.requestId())
                 .setLabels(labels())
@@ -57,7 +57,7 @@ record ZuulRequest(ObjectNode json, int version) {
                 .setProvider(provider)
                 .setLeaseSeconds(0)
                 .setCredentialKey(publicKey)
-                .setRequestor(Json.text(json, "requestor"))
+                .setRequestor(ZnodeJson.text(json, "requestor"))
                 .setMetadata(metadata())
                 .build();
     }
@@ -72,17 +72,17 @@ record ZuulRequest(ObjectNode json, int version) {
     private static void note(Map<String, String> metadata, String key, JsonNode value) {
         if (value.isValueNode()
                 && !value.isNull()
-                && key.length() <= InputRules.MAX_METADATA_KEY
-                && metadata.size() < InputRules.MAX_METADATA) {
-            metadata.putIfAbsent(key, Json.atMost(InputRules.MAX_TEXT, value.asText()));
+                && key.length() <= InputLimits.MAX_METADATA_KEY
+                && metadata.size() < InputLimits.MAX_METADATA) {
+            metadata.putIfAbsent(key, InputLimits.cut(value.asText(), InputLimits.MAX_TEXT));
         }
     }
 
     ZuulRequest in(String state, Instant now) {
-        return new ZuulRequest(json.deepCopy().put("state", state).put("state_time", Json.seconds(now)), version);
+        return new ZuulRequest(json.deepCopy().put("state", state).put("state_time", ZnodeJson.seconds(now)), version);
     }
 
     ZuulRequest with(String key, Collection<String> values) {
-        return new ZuulRequest(json.deepCopy().set(key, Json.of(values)), version);
+        return new ZuulRequest(json.deepCopy().set(key, ZnodeJson.of(values)), version);
     }
 }

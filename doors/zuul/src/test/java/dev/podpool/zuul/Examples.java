@@ -25,13 +25,13 @@ final class Examples {
     static final Credential CREDENTIAL = new Credential("https://api.example:6443", "Q0E=", false, "s3cret");
     static final RequestKey KEY = new RequestKey("200-0000000007", "e1");
     static final String ID = "zuul:200-0000000007:e1:1";
-    static final Registration OURS = pool("ours", 100, "fedora");
+    static final PoolRegistration OURS = pool("ours", 100, "fedora");
 
     private Examples() {}
 
     /** With single quotes, for legibility. */
     static ObjectNode json(String text) {
-        return Json.read(text.replace('\'', '"').getBytes(UTF_8));
+        return ZnodeJson.read(text.replace('\'', '"').getBytes(UTF_8));
     }
 
     /** A new request as Zuul writes it, with these keys changed. */
@@ -43,12 +43,12 @@ final class Examples {
         return new ZuulRequest(json.setAll(json("{" + changes + "}")), 3);
     }
 
-    static Registration pool(String provider, int priority, String... labels) {
-        return new Registration(provider + "-id", provider, "main", Set.of(labels), priority, false);
+    static PoolRegistration pool(String provider, int priority, String... labels) {
+        return new PoolRegistration(provider + "-id", provider, "main", Set.of(labels), priority, false);
     }
 
-    static Launchers beside(Registration... theirs) {
-        return new Launchers(List.of(OURS), List.of(), List.of(theirs), Set.of());
+    static LauncherRoster beside(PoolRegistration... theirs) {
+        return new LauncherRoster(List.of(OURS), List.of(), List.of(theirs), Set.of());
     }
 
     static GrantedNode node(int number) {

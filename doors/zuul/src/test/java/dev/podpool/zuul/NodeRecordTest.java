@@ -22,7 +22,7 @@ class NodeRecordTest {
 
     @Test
     void aPodsRecordHasEveryKeyThatZuulReadsOrWritesBack() {
-        assertThat(Json.read(Json.write(recordOf(node(1)).json()))).isEqualTo(json("""
+        assertThat(ZnodeJson.read(ZnodeJson.write(recordOf(node(1)).json()))).isEqualTo(json("""
                 {'state': 'ready', 'state_time': 1800000000.0, 'created_time': 1800000000.0, 'type': ['fedora'],
                  'provider': 'ours', 'pool': 'ci', 'cloud': 'prod', 'launcher': 'podpool-x',
                  'allocated_to': '200-0000000007', 'tenant_name': 'blue', 'requestor': 'zuul-1',
@@ -46,8 +46,8 @@ class NodeRecordTest {
         node.setKind(kind);
         node.setPod(null);
         node.setNamespace("ci-0000000001");
-        assertThat(Json.text(recordOf(node).json(), "connection_type")).isEqualTo(connectionType);
-        assertThat(Json.text(recordOf(node).json(), "external_id")).isEqualTo("ci-0000000001");
+        assertThat(ZnodeJson.text(recordOf(node).json(), "connection_type")).isEqualTo(connectionType);
+        assertThat(ZnodeJson.text(recordOf(node).json(), "external_id")).isEqualTo("ci-0000000001");
     }
 
     @ParameterizedTest
@@ -56,7 +56,7 @@ class NodeRecordTest {
             value = {"null, 0", "0, 0", "'soon', 0", "100, 70", "'100', 70", "5, 1"})
     void aHoldsExpiryCountsFromWhenZuulWroteIt(String expiration, int seconds) {
         var json = json("{'state': 'hold', 'state_time': 1799999970, 'hold_expiration': " + expiration + "}");
-        var record = new NodeRecord("9000000001", json, 0, new Lock(true, null, false));
+        var record = new NodeRecord("9000000001", json, 0, new KazooLock(true, null, false));
         assertThat(record.toHold(NOW).getSeconds()).isEqualTo(seconds);
     }
 

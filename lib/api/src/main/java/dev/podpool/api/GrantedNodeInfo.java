@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node as its requester sees it.
  *
+ * @param alias What the CI system that asked through a door calls it. Every call takes it for the id.
  * @param kind pod, namespace or project.
  * @param pod Null unless the kind is pod.
  * @param shellType The shell that Ansible should assume.
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record GrantedNodeInfo(
         String id,
+        @Nullable String alias,
         String label,
         String kind,
         String provider,

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node as an operator sees it.
  *
+ * @param alias What the CI system that asked through a door calls it. Every call takes it for the id.
  * @param state launching, ready, in-use, held, stray, deleting or deleted.
  * @param reason What its launch waits for, or why it is deleted.
  * @param host The cluster's machine that runs the pod.
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeInfo(
         String id,
+        @Nullable String alias,
         String state,
         String reason,
         String label,
@@ -26,6 +28,7 @@ public record NodeInfo(
         @Nullable String pod,
         @Nullable String host,
         @Nullable String requestId,
+        @Nullable String requestAlias,
         @Nullable String tenant,
         Map<String, Double> resources,
         int attempt,

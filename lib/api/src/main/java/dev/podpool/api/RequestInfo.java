@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a request stands.
  *
+ * @param alias What the CI system that asked through a door calls it. Every call takes it for the id.
  * @param state waiting, launching, fulfilled, failed, cancelled or released.
  * @param reason What it waits for, or why it ended.
  * @param failure If it failed: unservable, launch, max-wait or node-lost.
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RequestInfo(
         String id,
+        @Nullable String alias,
         String state,
         String reason,
         @Nullable String failure,

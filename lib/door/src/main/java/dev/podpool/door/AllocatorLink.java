@@ -9,7 +9,6 @@ import dev.podpool.events.StatusAsked;
 import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.runtime.Service;
-import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -18,20 +17,21 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A front door's connection to the allocator: commands out, a {@link View} back. No method blocks, and futures complete
- * on worker threads, where it is fine to build an answer. One fails only if Kafka or the allocator is out of reach.
+ * The doors' connection to the allocator: commands go out, and a {@link View} comes back. Futures complete on worker
+ * threads, where it is fine to build an answer. A future fails only if Kafka or the allocator is out of reach.
  */
 public final class AllocatorLink implements Service {
     private static final int UNSENT_LIMIT = 10_000;
     private static final int CATCH_UP_SECONDS = 10;
 
     private final View view = new View();
-    private final Follower follower;
-    private final Commands commands;
+    private final AllocatorChannel channel;
+    private final CompletableFuture<View> loaded = new CompletableFuture<>();
     private final ExecutorService workers = Executors.newFixedThreadPool(4, task -> new Thread(task, "front-door"));
 
     /** A producer blocks while its buffer is full, so sending has a thread of its own. */
@@ -40,26 +40,30 @@ public final class AllocatorLink implements Service {
 
     private CompletableFuture<?> runningCatchUp = CompletableFuture.completedFuture(view);
     private @Nullable CompletableFuture<View> nextCatchUp;
-    private volatile boolean ready;
 
-    /** @param door hears of each event after the view, for a front door that keeps a state of its own */
-    public AllocatorLink(Kafka kafka, Follower.Listener door) {
-        Follower.Listener both = (topic, key, event) -> {
-            view.on(topic, key, event);
-            door.on(topic, key, event);
-        };
-        commands = new Commands(kafka, both, View.TOPICS, List.of());
-        follower = commands.follower();
-        becomeReady();
+    public AllocatorLink(Kafka kafka) {
+        this(listener -> AllocatorChannel.over(kafka, listener));
     }
 
-    private void becomeReady() {
-        var unused = follower.catchUp().whenComplete((done, failure) -> {
-            ready = failure == null;
-            if (!ready && follower.running()) {
-                CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(this::becomeReady);
+    /** @param connect opens a channel that feeds the given listener */
+    public AllocatorLink(Function<Follower.Listener, AllocatorChannel> connect) {
+        channel = connect.apply(view);
+        load();
+    }
+
+    private void load() {
+        var unused = channel.catchUp().whenComplete((done, failure) -> {
+            if (failure == null) {
+                loaded.complete(view);
+            } else if (channel.running()) {
+                CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(this::load);
             }
         });
+    }
+
+    /** Completes when the view has caught up for the first time, however long that takes. */
+    public CompletableFuture<View> loaded() {
+        return loaded.copy();
     }
 
     /** The view as it is, which may lag. */
@@ -81,13 +85,13 @@ public final class AllocatorLink implements Service {
     private synchronized CompletableFuture<Void> beginCatchUp() {
         runningCatchUp = requireNonNull(nextCatchUp);
         nextCatchUp = null;
-        return follower.catchUp().orTimeout(CATCH_UP_SECONDS, TimeUnit.SECONDS);
+        return channel.catchUp().orTimeout(CATCH_UP_SECONDS, TimeUnit.SECONDS);
     }
 
     public CompletableFuture<Reply> send(SpecificRecord command) {
         try {
             return CompletableFuture.completedFuture(command)
-                    .thenComposeAsync(commands::send, sender)
+                    .thenComposeAsync(channel::send, sender)
                     .orTimeout(Commands.REPLY_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                     .whenCompleteAsync((reply, failure) -> remember(command, reply), workers);
         } catch (RejectedExecutionException e) {
@@ -102,9 +106,9 @@ public final class AllocatorLink implements Service {
         }
     }
 
-    /** For a front door that has a thread of its own, on which it may block. */
-    public Commands commands() {
-        return commands;
+    /** As {@link #send}, for a door with a thread of its own: it waits out a full channel and a long line. */
+    public CompletableFuture<Reply> sendBlocking(SpecificRecord command) {
+        return channel.send(command);
     }
 
     public Executor workers() {
@@ -113,18 +117,18 @@ public final class AllocatorLink implements Service {
 
     @Override
     public boolean ready() {
-        return ready;
+        return loaded.isDone();
     }
 
     @Override
     public boolean healthy() {
-        return follower.running();
+        return channel.running();
     }
 
     @Override
     public void close() {
         sender.shutdownNow();
-        commands.close();
+        channel.close();
         workers.shutdown();
     }
 }

@@ -26,12 +26,13 @@ public final class ApiViews {
             RequestStatus status, Function<GrantedNode, @Nullable CredentialInfo> credentials) {
         return new RequestInfo(
                 status.getId(),
+                Doors.requestAlias(status.getId()),
                 EnumNames.of(status.getState()),
                 status.getReason(),
                 status.getFailure() == null ? null : EnumNames.of(status.getFailure()),
                 status.getLabels(),
                 status.getNodes().stream()
-                        .map(node -> grantedNode(node, credentials.apply(node)))
+                        .map(node -> grantedNode(status.getId(), node, credentials.apply(node)))
                         .toList(),
                 status.getTenant(),
                 status.getRequestor(),
@@ -46,9 +47,10 @@ public final class ApiViews {
                 status.getLeaseExpiresAt());
     }
 
-    public static GrantedNodeInfo grantedNode(GrantedNode node, @Nullable CredentialInfo credential) {
+    public static GrantedNodeInfo grantedNode(String requestId, GrantedNode node, @Nullable CredentialInfo credential) {
         return new GrantedNodeInfo(
                 node.getId(),
+                Doors.nodeAlias(node.getId(), requestId),
                 node.getLabel(),
                 EnumNames.of(node.getKind()),
                 node.getSite().getProvider(),
@@ -66,6 +68,7 @@ public final class ApiViews {
         Hold hold = node.getHold();
         return new NodeInfo(
                 node.getId(),
+                Doors.nodeAlias(node.getId(), node.getRequestId()),
                 EnumNames.of(node.getState()),
                 node.getReason(),
                 node.getLabel(),
@@ -76,6 +79,7 @@ public final class ApiViews {
                 node.getPod(),
                 node.getHost(),
                 node.getRequestId(),
+                Doors.requestAlias(node.getRequestId()),
                 node.getTenant(),
                 node.getResources(),
                 node.getAttempt(),

@@ -37,9 +37,13 @@ public final class View implements Follower.Listener {
 
     /** Hears of each change on the feeding thread. {@code before} is null for what is new. */
     public interface Observer {
-        void requestChanged(@Nullable RequestStatus before, RequestStatus after);
+        default void requestChanged(@Nullable RequestStatus before, RequestStatus after) {}
 
-        void nodeChanged(@Nullable Node before, Node after);
+        default void nodeChanged(@Nullable Node before, Node after) {}
+
+        default void capacityChanged(@Nullable Capacity before, Capacity after) {}
+
+        default void configChanged(ConfigInForce config) {}
     }
 
     private record Waiter(Predicate<RequestStatus> until, CompletableFuture<RequestStatus> result) {}
@@ -47,6 +51,8 @@ public final class View implements Follower.Listener {
     private final Map<String, RequestStatus> requests = new ConcurrentHashMap<>();
     private final Map<String, Node> nodes = new ConcurrentSkipListMap<>();
     private final Map<String, Capacity> capacity = new ConcurrentSkipListMap<>();
+    private final Map<String, String> requestOfAlias = new HashMap<>();
+    private final Map<String, String> nodeOfAlias = new ConcurrentHashMap<>();
     private final List<Observer> observers = new CopyOnWriteArrayList<>();
     private final AtomicLong changes = new AtomicLong();
     private volatile @Nullable ConfigInForce config;
@@ -63,9 +69,11 @@ public final class View implements Follower.Listener {
         } else if (event instanceof Node node) {
             onNode(node);
         } else if (event instanceof Capacity fullness) {
-            capacity.put(key, fullness);
+            Capacity before = capacity.put(key, fullness);
+            observers.forEach(observer -> observer.capacityChanged(before, fullness));
         } else if (event instanceof ConfigInForce inForce) {
             config = inForce;
+            observers.forEach(observer -> observer.configChanged(inForce));
         } else if (event == null) {
             onTombstone(topic, key);
         }
@@ -82,6 +90,7 @@ public final class View implements Follower.Listener {
             } else {
                 before = requests.put(status.getId(), status);
             }
+            noteAlias(status);
             waiting = List.copyOf(waiters.getOrDefault(status.getId(), List.of()));
         }
         observers.forEach(observer -> observer.requestChanged(before, status));
@@ -89,20 +98,54 @@ public final class View implements Follower.Listener {
                 .complete(status));
     }
 
+    /** A CI system may use a name again, which then means the newest request. */
+    private void noteAlias(RequestStatus status) {
+        String alias = Doors.requestAlias(status.getId());
+        if (alias != null) {
+            requestOfAlias.merge(
+                    alias,
+                    status.getId(),
+                    (known, heard) -> request(known)
+                                    .filter(other -> other.getCreatedAt().isAfter(status.getCreatedAt()))
+                                    .isPresent()
+                            ? known
+                            : heard);
+        }
+    }
+
+    private void forgetAlias(String requestId) {
+        if (!requests.containsKey(requestId)) {
+            requestOfAlias.remove(Doors.requestAlias(requestId), requestId);
+        }
+    }
+
+    private void reindex(@Nullable Node before, @Nullable Node after) {
+        String stale = before == null ? null : Doors.nodeAlias(before.getId(), before.getRequestId());
+        String alias = after == null ? null : Doors.nodeAlias(after.getId(), after.getRequestId());
+        if (stale != null && !stale.equals(alias)) {
+            nodeOfAlias.remove(stale);
+        }
+        if (after != null && alias != null) {
+            nodeOfAlias.put(alias, after.getId());
+        }
+    }
+
     private void onNode(Node node) {
         // The pod's spec is most of a launching node's size, and only the launcher reads it.
         node.setLaunch(null);
         Node before = node.getState() == NodeState.DELETED ? nodes.remove(node.getId()) : nodes.put(node.getId(), node);
+        reindex(before, nodes.get(node.getId()));
         observers.forEach(observer -> observer.nodeChanged(before, node));
     }
 
     private synchronized void onTombstone(Topic topic, String key) {
         switch (topic) {
-            case NODES -> nodes.remove(key);
+            case NODES -> reindex(nodes.remove(key), null);
             case CAPACITY -> capacity.remove(key);
             case REQUEST_STATUS -> {
                 requests.remove(key);
                 recent.remove(key);
+                forgetAlias(key);
             }
             default -> {}
         }
@@ -113,8 +156,20 @@ public final class View implements Follower.Listener {
         RequestStatus known = recent.remove(status.getId());
         recent.put(status.getId(), known == null ? status : newer(known, status));
         if (recent.size() > RECENT) {
-            recent.remove(recent.keySet().iterator().next());
+            String oldest = recent.keySet().iterator().next();
+            recent.remove(oldest);
+            forgetAlias(oldest);
         }
+    }
+
+    /** A request's own id, given that or the alias that a door shows for one that is open or has just ended. */
+    public synchronized String requestId(String idOrAlias) {
+        return request(idOrAlias).isPresent() ? idOrAlias : requestOfAlias.getOrDefault(idOrAlias, idOrAlias);
+    }
+
+    /** A node's own id, given that or the alias that a door shows. */
+    public String nodeId(String idOrAlias) {
+        return nodeOfAlias.getOrDefault(idOrAlias, idOrAlias);
     }
 
     /** Empty does not mean that there is no such request: one that ended long ago is known only to the allocator. */

@@ -3,6 +3,7 @@ package dev.podpool.runtime;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -15,7 +16,12 @@ import org.slf4j.LoggerFactory;
 public final class Loop implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
 
+    /** No step waits this long for anything that can still come. */
+    private static final Duration STUCK = Duration.ofMinutes(2);
+
     private final ScheduledThreadPoolExecutor thread;
+    private volatile OptionalLong stepBegan = OptionalLong.empty();
+    private volatile boolean broken;
 
     public Loop(String name) {
         thread = new ScheduledThreadPoolExecutor(
@@ -53,13 +59,22 @@ public final class Loop implements Executor {
         }
     }
 
+    /** False once a step has ended in an {@link Error}, and while one is stuck. Only a restart cures either. */
+    public boolean alive() {
+        return !broken && stepBegan.stream().noneMatch(began -> System.nanoTime() - began > STUCK.toNanos());
+    }
+
     /** An executor would swallow the exception. */
-    private static Runnable guarded(Runnable task) {
+    private Runnable guarded(Runnable task) {
         return () -> {
+            stepBegan = OptionalLong.of(System.nanoTime());
             try {
                 task.run();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
+                broken = broken || e instanceof Error;
                 LOG.error("A step of the {} failed", Thread.currentThread().getName(), e);
+            } finally {
+                stepBegan = OptionalLong.empty();
             }
         };
     }

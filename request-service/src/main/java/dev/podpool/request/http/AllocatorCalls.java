@@ -7,6 +7,7 @@ import dev.podpool.client.Commands;
 import dev.podpool.client.Credential;
 import dev.podpool.client.SealingKey;
 import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.Doors;
 import dev.podpool.door.View;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.NodesRequested;
@@ -101,13 +102,13 @@ final class AllocatorCalls {
 
     /** Null if the node has none, or if it is sealed to the key of a producer that asked over Kafka. */
     @Nullable
-    CredentialInfo credential(GrantedNode node) {
+    CredentialInfo credential(String requestId, GrantedNode node) {
         SealedCredential sealed = node.getCredential();
         if (sealed == null) {
             return null;
         }
         try {
-            Credential open = key.open(sealed);
+            Credential open = Doors.unseal(key, requestId, sealed);
             return new CredentialInfo(
                     open.server(), open.certificateAuthority(), open.skipTls(), open.token(), sealed.getExpiresAt());
         } catch (IllegalArgumentException e) {

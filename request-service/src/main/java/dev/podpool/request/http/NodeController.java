@@ -17,7 +17,6 @@ import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeState;
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.view.Listings;
-import dev.podpool.zuul.ZuulIds;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
@@ -89,7 +88,7 @@ final class NodeController {
                     .filter(status -> caller.owns(status.getTenant()))
                     .flatMap(status -> status.getNodes().stream())
                     .filter(granted -> granted.getId().equals(node.getId()))
-                    .map(this::withCredential)
+                    .map(granted -> withCredential(requireNonNull(node.getRequestId()), granted))
                     .filter(granted -> granted.credential() != null)
                     .findFirst()
                     .orElseThrow(() -> new ProblemException(
@@ -99,8 +98,8 @@ final class NodeController {
         });
     }
 
-    private GrantedNodeInfo withCredential(GrantedNode node) {
-        return ApiViews.grantedNode(node, allocator.credential(node));
+    private GrantedNodeInfo withCredential(String requestId, GrantedNode node) {
+        return ApiViews.grantedNode(requestId, node, allocator.credential(requestId, node));
     }
 
     private CompletableFuture<NodeInfo> change(Caller caller, String id, Function<String, SpecificRecord> command) {
@@ -122,7 +121,7 @@ final class NodeController {
     }
 
     private static Node find(View view, Caller caller, String id) {
-        return view.node("0".repeat(Math.max(0, ID_DIGITS - id.length())) + ZuulIds.nodeId(id))
+        return view.node("0".repeat(Math.max(0, ID_DIGITS - id.length())) + view.nodeId(id))
                 .filter(node -> caller.owns(node.getTenant()))
                 .orElseThrow(() -> ProblemException.unknown("node", id));
     }

@@ -2,13 +2,12 @@ package dev.podpool.request.http;
 
 import static io.micronaut.security.rules.SecurityRule.IS_ANONYMOUS;
 
+import dev.podpool.api.nodepool.Column;
+import dev.podpool.api.nodepool.NodepoolColumns;
 import dev.podpool.client.Configs;
 import dev.podpool.door.AllocatorLink;
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.view.Listings;
-import dev.podpool.zuul.ZuulIds;
-import dev.podpool.zuul.nodepool.Column;
-import dev.podpool.zuul.nodepool.NodepoolColumns;
 import io.micronaut.http.HttpHeaders;
 import io.micronaut.http.HttpRequest;
 import io.micronaut.http.HttpResponse;
@@ -43,7 +42,7 @@ final class NodepoolController {
     CompletableFuture<HttpResponse<?>> nodes(
             HttpRequest<?> call, @QueryValue(value = "node_id", defaultValue = "") String id) {
         return page(call, NodepoolColumns.NODE, listings -> listings.nodes().stream()
-                .filter(node -> id.isEmpty() || node.id().equals(ZuulIds.nodeId(id)))
+                .filter(node -> id.isEmpty() || node.id().equals(listings.view().nodeId(id)))
                 .toList());
     }
 

@@ -11,6 +11,8 @@ import dev.podpool.api.RequestInfo;
 import dev.podpool.client.RequestStates;
 import dev.podpool.door.AllocatorLink;
 import dev.podpool.door.ApiViews;
+import dev.podpool.door.Door;
+import dev.podpool.door.Doors;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PriorityRevised;
@@ -19,7 +21,6 @@ import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.view.Listings;
-import dev.podpool.zuul.ZuulIds;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
@@ -85,34 +86,38 @@ final class RequestController {
             Caller caller, String id, @QueryValue @Nullable Integer wait, @QueryValue @Nullable Integer after) {
         Duration patience = patience(wait);
         return allocator
-                .request(caller, ZuulIds.requestId(id, link.view()))
+                .request(caller, link.view().requestId(id))
                 .thenCompose(status -> await(status, patience, after));
     }
 
     /** Cancels a request, or gives back its nodes. */
     @Delete("/{id}")
     CompletableFuture<RequestInfo> release(Caller caller, String id) {
-        return change(caller, new RequestReleased(id, null, null));
+        return change(caller, new RequestReleased(link.view().requestId(id), null, null));
     }
 
     /** Starts a fulfilled request's lease afresh. */
     @Post("/{id}/renew")
     CompletableFuture<RequestInfo> renew(Caller caller, String id, @Body @Nullable Renewal renewal) {
-        return change(caller, new LeaseRenewed(id, renewal == null ? null : renewal.leaseSeconds(), null));
+        return change(
+                caller,
+                new LeaseRenewed(link.view().requestId(id), renewal == null ? null : renewal.leaseSeconds(), null));
     }
 
     /** Moves a waiting request in the line. */
     @Post("/{id}/priority")
     CompletableFuture<RequestInfo> revise(Caller caller, String id, @Body NewPriority revision) {
         checkPriority(caller, revision.priority());
-        return change(caller, new PriorityRevised(id, revision.priority(), revision.relativePriority(), null));
+        return change(
+                caller,
+                new PriorityRevised(link.view().requestId(id), revision.priority(), revision.relativePriority(), null));
     }
 
     /** Says what blocks a request at this moment, and its place in line. */
     @Get("/{id}/explanation")
     CompletableFuture<Explanation> explain(Caller caller, String id) {
         return allocator
-                .sendAbout(caller, new StatusAsked(ZuulIds.requestId(id, link.view())))
+                .sendAbout(caller, new StatusAsked(link.view().requestId(id)))
                 .thenApply(reply ->
                         new Explanation(ApiViews.request(AllocatorCalls.status(reply)), reply.getPlaceInLine()));
     }
@@ -129,7 +134,9 @@ final class RequestController {
                                 ? !RequestStates.isPending(status.getState())
                                 : status.getRevision() > after || RequestStates.isFinished(status.getState()),
                         patience)
-                .thenApplyAsync(status -> ApiViews.request(status, allocator::credential), link.workers());
+                .thenApplyAsync(
+                        status -> ApiViews.request(status, node -> allocator.credential(status.getId(), node)),
+                        link.workers());
     }
 
     private static Duration patience(@Nullable Integer wait) {
@@ -151,9 +158,12 @@ final class RequestController {
         if (request.tenant() != null && !caller.owns(request.tenant())) {
             throw new ProblemException(HttpStatus.FORBIDDEN, "this token may ask only for tenant " + caller.tenant());
         }
-        // The Zuul bridge's next ids can be guessed, and one that was taken would fail another tenant's job.
-        if (!caller.admin() && request.id() != null && request.id().startsWith("zuul:")) {
-            throw new ProblemException(HttpStatus.FORBIDDEN, "ids that start with zuul: are kept for Zuul's requests");
+        // A door's next ids can be guessed, and one that was taken would fail another tenant's job.
+        Optional<Door> door = Doors.of(request.id());
+        if (!caller.admin() && door.isPresent()) {
+            throw new ProblemException(
+                    HttpStatus.FORBIDDEN,
+                    "ids that start with " + door.get().name() + ": are kept for that door's requests");
         }
         checkPriority(caller, request.priority());
         var command = NodesRequested.newBuilder()

@@ -5,6 +5,7 @@ import static dev.podpool.testbed.Installation.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.DoorKey;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.request.access.Secrets;
@@ -25,9 +26,9 @@ class ZuulFaultsIT extends WithZuul {
         String running = zuul.startJob("instant");
         String launching;
         String waiting;
-        var bridge = new ZuulBridge(secrets.sealingKey(), metrics);
-        try (var link = new AllocatorLink(site.podpool.kafka(), bridge);
-                var replica = bridge.start(link.commands())) {
+
+        try (var link = new AllocatorLink(site.podpool.kafka());
+                var replica = ZuulBridge.start(link, new DoorKey(secrets.sealingKey(), "zuul"), metrics)) {
             eventually().until(() -> replica.ready() && is(metrics, "connected"));
             assertThat(is(metrics, "leading")).isFalse();
             eventually().pollInterval(Duration.ofSeconds(2)).until(() -> deposeUnlessLeading(metrics));
