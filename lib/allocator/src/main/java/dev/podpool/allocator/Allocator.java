@@ -16,6 +16,7 @@ import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.LineAsked;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeCounter;
 import dev.podpool.events.NodeDeletionRequested;
@@ -151,6 +152,8 @@ public final class Allocator {
             return requesters.revise(revision);
         } else if (event instanceof StatusAsked question) {
             return requesters.explain(question.getId());
+        } else if (event instanceof LineAsked question) {
+            return requesters.line(question);
         } else if (event instanceof NodeHeld hold) {
             return operators.hold(hold);
         } else if (event instanceof NodeDeletionRequested deletion) {

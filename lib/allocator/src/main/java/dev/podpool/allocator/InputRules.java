@@ -6,6 +6,7 @@ import dev.podpool.events.Actor;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.LineAsked;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
@@ -34,6 +35,7 @@ public final class InputRules {
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]{0,127}");
     private static final int MAX_NODES = 100;
 
+    private static final int MAX_PLACES = 1_000;
     private static final int MAX_MIN_READY = 10_000;
     private static final double MAX_AMOUNT = 1e12;
 
@@ -56,6 +58,10 @@ public final class InputRules {
             } else if (event instanceof LeaseRenewed renewal) {
                 Integer seconds = renewal.getLeaseSeconds();
                 require(seconds == null || seconds >= 0, "leaseSeconds must not be negative");
+            } else if (event instanceof LineAsked question) {
+                require(
+                        question.getLimit() >= 0 && question.getLimit() <= MAX_PLACES,
+                        "limit must be from 0 to " + MAX_PLACES);
             } else if (event instanceof NodeHeld hold) {
                 name("owner", hold.getOwner());
                 atMost("reason", hold.getReason(), MAX_TEXT);

@@ -3,6 +3,7 @@ package dev.podpool.allocator.lifecycle;
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Failure;
 import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.LineAsked;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.PriorityRevised;
@@ -118,6 +119,12 @@ public final class RequesterOrders {
             reply.setPlaceInLine(life.placeInLine(open));
             return reply;
         });
+    }
+
+    public Reply line(LineAsked question) {
+        Reply reply = Replies.done();
+        reply.setLine(life.queue().line(question));
+        return reply;
     }
 
     public void expire() {

@@ -5,7 +5,9 @@ import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.allocator.ledger.Limit;
 import dev.podpool.allocator.ledger.Offer;
 import dev.podpool.allocator.ledger.ServingPool;
+import dev.podpool.events.LineAsked;
 import dev.podpool.events.NodesRequested;
+import dev.podpool.events.PlaceInLine;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StoredRequest;
 import java.util.Comparator;
@@ -163,7 +165,19 @@ public final class RequestQueue {
     }
 
     public int placeInLine(String requestId) {
-        return Explanations.placeInLine(ticket(requestId), lines);
+        return new LineOrder(lines).of(Stream.of(ticket(requestId)), 1).get(0).getPlace();
+    }
+
+    /** The places and present reasons of the waiting requests that a question is about. */
+    public List<PlaceInLine> line(LineAsked question) {
+        Predicate<Lane> wanted = lane -> question.getTenant() == null
+                || question.getTenant().equals(lane.key().tenant());
+        var order = new LineOrder(lines);
+        if (question.getIds().isEmpty()) {
+            return order.frontOf(lanes.values().stream().filter(wanted), question.getLimit());
+        }
+        Stream<Ticket> named = question.getIds().stream().map(tickets::get).filter(Objects::nonNull);
+        return order.of(named.filter(ticket -> wanted.test(ticket.lane())), question.getLimit());
     }
 
     private Ticket ticket(String requestId) {
