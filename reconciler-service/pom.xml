@@ -14,4 +14,18 @@
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-config</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path><groupId>io.micronaut</groupId><artifactId>micronaut-inject-java</artifactId></path>
+          </annotationProcessorPaths>
+          <annotationProcessorPathsUseDepMgmt>true</annotationProcessorPathsUseDepMgmt>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

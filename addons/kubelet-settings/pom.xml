@@ -19,6 +19,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path><groupId>io.micronaut</groupId><artifactId>micronaut-inject-java</artifactId></path>
+          </annotationProcessorPaths>
+          <annotationProcessorPathsUseDepMgmt>true</annotationProcessorPathsUseDepMgmt>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <!-- Small, so that the tests of size limits fail if a limit comes too late. -->
         <configuration><argLine>${argLine} -Xmx256m</argLine></configuration>

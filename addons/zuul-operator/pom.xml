@@ -19,4 +19,18 @@
     <dependency><groupId>io.fabric8</groupId><artifactId>generator-annotations</artifactId></dependency>
     <dependency><groupId>io.fabric8</groupId><artifactId>crd-generator-api-v2</artifactId><scope>test</scope></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path><groupId>io.micronaut</groupId><artifactId>micronaut-inject-java</artifactId></path>
+          </annotationProcessorPaths>
+          <annotationProcessorPathsUseDepMgmt>true</annotationProcessorPathsUseDepMgmt>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

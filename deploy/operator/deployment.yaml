@@ -21,20 +21,20 @@ spec:
       containers:
         - name: operator
           image: localhost/podpool:0.1.0
-          args: [standalone, --operator, --data, /var/lib/podpool]
+          args: [operator-service]
           env:
             - {name: PODPOOL_OPERATOR_PODPOOL_IMAGE, value: "localhost/podpool:0.1.0"}
             - {name: PODPOOL_OPERATOR_LEASE_NAMESPACE, value: podpool-operator}
             - {name: PODPOOL_HTTP_HOST, value: 0.0.0.0}
           ports:
-            - {name: http, containerPort: 8005}
+            - {name: http, containerPort: 8008}
           readinessProbe:
             httpGet: {path: /ready, port: http}
+          livenessProbe:
+            httpGet: {path: /health, port: http}
+            initialDelaySeconds: 30
+            timeoutSeconds: 5
+            failureThreshold: 6
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
-          volumeMounts:
-            - {name: data, mountPath: /var/lib/podpool}
-      volumes:
-        # The operator keeps all its state in the cluster.
-        - {name: data, emptyDir: {}}

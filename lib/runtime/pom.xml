@@ -14,8 +14,26 @@
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-formats</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-config</artifactId></dependency>
+    <dependency><groupId>io.micronaut</groupId><artifactId>micronaut-http-server-netty</artifactId></dependency>
+    <dependency><groupId>io.micronaut</groupId><artifactId>micronaut-jackson-databind</artifactId></dependency>
+    <dependency><groupId>io.micronaut</groupId><artifactId>micronaut-management</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
     <dependency><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId></dependency>
     <dependency><groupId>software.amazon.cryptools</groupId><artifactId>AmazonCorrettoCryptoProvider</artifactId><classifier>${crypto.platform}</classifier></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path><groupId>io.micronaut</groupId><artifactId>micronaut-inject-java</artifactId></path>
+          </annotationProcessorPaths>
+          <annotationProcessorPathsUseDepMgmt>true</annotationProcessorPathsUseDepMgmt>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

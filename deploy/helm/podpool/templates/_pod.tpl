@@ -46,7 +46,6 @@ template:
   spec:
     serviceAccountName: {{ include "podpool.name" . }}
     automountServiceAccountToken: {{ $usesCluster }}
-    # A Service named podpool-kafka would set PODPOOL_KAFKA_* variables, which are Kafka properties to podpool.
     enableServiceLinks: false
     imagePullSecrets: {{ toJson $values.image.pullSecrets }}
     nodeSelector: {{ toJson $own.nodeSelector }}

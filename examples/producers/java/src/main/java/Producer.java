@@ -2,7 +2,7 @@ import dev.podpool.client.PodpoolClient;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
-import dev.podpool.runtime.Settings;
+import dev.podpool.service.Settings;
 
 /** Gets a node of each label over Kafka, and releases them. PODPOOL_KAFKA_BOOTSTRAP_SERVERS says where Kafka is. */
 public class Producer {

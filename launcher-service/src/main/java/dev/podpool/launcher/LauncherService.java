@@ -13,31 +13,33 @@ import dev.podpool.launcher.control.Orders;
 import dev.podpool.launcher.control.Reports;
 import dev.podpool.launcher.kubernetes.TrimmedModel;
 import dev.podpool.launcher.rules.NodePlanner;
-import dev.podpool.runtime.Daemon;
-import dev.podpool.runtime.Probes;
+import dev.podpool.runtime.ProcessSettings;
+import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.micronaut.context.annotation.Requires;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** The launcher: it carries out the allocator's orders in the clusters, and reports what it sees there. */
+@Singleton
+@Requires(env = Role.LAUNCHER)
 public final class LauncherService implements Service {
-    private static final int PORT = 8006;
+    public static final int PORT = 8006;
 
     private final Reports reports;
     private final Launcher launcher;
     private final Follower config;
     private final Orders orders;
 
-    private LauncherService(Settings settings, MeterRegistry meters) {
-        int calls = settings.number("PODPOOL_LAUNCHER_CALLS", 32, 1, 1000);
-        var stuckAfter = Duration.ofSeconds(settings.number("PODPOOL_LAUNCHER_STUCK_SECONDS", 300, 1, 10_000_000));
-        Kafka kafka = settings.kafka();
-        TopicSetup.ensure(kafka);
+    LauncherService(
+            Settings settings, LauncherSettings own, ProcessSettings process, Kafka kafka, MeterRegistry meters) {
+        int calls = own.calls();
+        var stuckAfter = Duration.ofSeconds(own.stuckSeconds());
         reports = new Reports(kafka, meters);
         launcher = new Launcher(new NodePlanner(stuckAfter), new Contexts(settings), calls, reports, meters);
         config = Follower.fromStart(
@@ -48,24 +50,26 @@ public final class LauncherService implements Service {
                     }
                 },
                 Topic.CONFIG);
-        orders = new Orders(kafka, settings.get("PODPOOL_INSTANCE_ID"), launcher).start();
+        orders = new Orders(kafka, process.instanceId(), launcher).start();
         var unused = CompletableFuture.runAsync(reports::connect);
     }
 
+    /** Starts a launcher with no context and no HTTP port. */
     public static LauncherService start(Settings settings, MeterRegistry meters) {
-        return new LauncherService(settings, meters);
+        TopicSetup.ensure(settings.kafka());
+        return new LauncherService(
+                settings,
+                settings.as(LauncherSettings.class),
+                settings.as(ProcessSettings.class),
+                settings.kafka(),
+                meters);
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
-        Daemon.run(settings -> {
-            var meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-            int port = settings.port(PORT);
-            var unused = CompletableFuture.runAsync(LauncherService::warmUp);
-            // Launchers that share a home folder differ in their machine or their port.
-            String id = settings.instanceId("launcher-" + hostName() + "-" + port);
-            return new Probes(
-                    start(settings.with("PODPOOL_INSTANCE_ID", id), meters), meters::scrape, settings.host(), port);
-        });
+    /** Gives a process its lasting id. Launchers that share a home folder differ in their machine or their port. */
+    public static Settings withLastingId(Settings settings) {
+        var process = settings.as(ProcessSettings.class);
+        String owner = "launcher-" + hostName() + "-" + process.httpPort().orElse(PORT);
+        return settings.with("PODPOOL_INSTANCE_ID", process.lastingId(owner));
     }
 
     /** Does once what is slow the first time, so that the first request does not pay for it. */
@@ -91,6 +95,7 @@ public final class LauncherService implements Service {
     }
 
     @Override
+    @PreDestroy
     public void close() {
         orders.close();
         config.close();

@@ -16,11 +16,14 @@ import dev.podpool.reconciler.publish.ConfigPublisher;
 import dev.podpool.reconciler.publish.ConfigWatcher;
 import dev.podpool.reconciler.publish.CurrentConfig;
 import dev.podpool.runtime.ConfigListener;
+import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.nio.file.Path;
+import io.micronaut.context.annotation.Requires;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +36,10 @@ import org.slf4j.LoggerFactory;
  * Publishes the config at {@code PODPOOL_CONFIG}, if that is set, and hands the config in force, whoever published it,
  * to the parts that act on it.
  */
+@Singleton
+@Requires(env = Role.RECONCILER)
 public final class ReconcilerService implements Service {
+    public static final int PORT = 8007;
 
     private final List<ConfigListener> parts = new ArrayList<>();
     private final CurrentConfig current;
@@ -44,9 +50,12 @@ public final class ReconcilerService implements Service {
     private final Future<?> looking;
     private boolean failing;
 
-    private ReconcilerService(Settings settings, MeterRegistry metrics, List<ConfigListener> addons) {
-        Kafka kafka = settings.kafka();
-        TopicSetup.ensure(kafka);
+    ReconcilerService(
+            Settings settings,
+            ReconcilerSettings own,
+            Kafka kafka,
+            MeterRegistry metrics,
+            List<ConfigListener> addons) {
         var clusters = new Clusters(settings);
         parts.add(new NamespaceSelectors(clusters, metrics));
         parts.add(new ConfigExaminer(Doctor.forReconciler(clusters), metrics));
@@ -54,14 +63,9 @@ public final class ReconcilerService implements Service {
 
         current = new CurrentConfig(kafka, config -> parts.forEach(part -> part.onConfig(config)));
         var publisher = new ConfigPublisher(current::fresh, change -> propose(kafka, change));
-        watcher = settings.get("PODPOOL_CONFIG")
+        watcher = own.config()
                 .map(path -> new ConfigWatcher(
-                        Path.of(path),
-                        settings.get("PODPOOL_SECURE_CONFIG").map(Path::of),
-                        settings.environment(),
-                        publisher,
-                        current::known,
-                        metrics));
+                        path, own.secureConfig(), settings.environment(), publisher, current::known, metrics));
         Gauge.builder(
                         "podpool.config.version",
                         () -> current.known().map(ConfigInForce::getVersion).orElse(0L))
@@ -70,8 +74,11 @@ public final class ReconcilerService implements Service {
         looking = thread.scheduleWithFixedDelay(this::look, 0, ConfigWatcher.INTERVAL.toMillis(), MILLISECONDS);
     }
 
+    /** Starts a reconciler with no context and no HTTP port. */
     public static ReconcilerService start(Settings settings, MeterRegistry metrics, List<ConfigListener> addons) {
-        return new ReconcilerService(settings, metrics, addons);
+        TopicSetup.ensure(settings.kafka());
+        return new ReconcilerService(
+                settings, settings.as(ReconcilerSettings.class), settings.kafka(), metrics, addons);
     }
 
     /** Connects for each, or it would read the replies to every request. */
@@ -113,6 +120,7 @@ public final class ReconcilerService implements Service {
     }
 
     @Override
+    @PreDestroy
     public void close() {
         thread.shutdownNow();
         current.close();

@@ -22,10 +22,10 @@ public final class Server {
     public static Map<String, Class<?>> commands() {
         Map<String, Class<?>> all = new LinkedHashMap<>();
         all.put("standalone", StandaloneCommand.class);
-        all.put("request-service", ServiceCommand.Requests.class);
-        all.put("launcher-service", ServiceCommand.Launcher.class);
-        all.put("reconciler-service", ServiceCommand.Reconciler.class);
-
+        all.put("request-service", ServiceCommand.RequestServiceCommand.class);
+        all.put("launcher-service", ServiceCommand.LauncherCommand.class);
+        all.put("reconciler-service", ServiceCommand.ReconcilerCommand.class);
+        all.put("operator-service", ServiceCommand.OperatorCommand.class);
         all.put("demo", DemoCommand.class);
         all.put("prepare", PrepareCommand.class);
         all.putAll(Podpool.clientCommands());

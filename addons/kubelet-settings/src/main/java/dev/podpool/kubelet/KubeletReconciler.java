@@ -9,16 +9,18 @@ import dev.podpool.kafka.Topic;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.runtime.ConfigListener;
+import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
+import io.micronaut.context.annotation.Requires;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -36,6 +38,9 @@ import org.slf4j.LoggerFactory;
  * Surveys a model at intervals, since kubelets announce no change of their settings. It publishes what differs from
  * the topic, so a restart repeats nothing, and reports findings in the log and as metrics.
  */
+@Singleton
+@Requires(env = Role.RECONCILER)
+@Requires(property = "podpool.model")
 public final class KubeletReconciler implements ConfigListener {
     private static final Logger LOG = LoggerFactory.getLogger(KubeletReconciler.class);
 
@@ -52,15 +57,9 @@ public final class KubeletReconciler implements ConfigListener {
     private final Future<?> passes;
     private Set<Finding> logged = Set.of();
 
-    /** Empty unless the settings give a model. */
-    public static Optional<ConfigListener> ifWanted(Settings settings, MeterRegistry metrics) {
-        return ModelSource.from(settings).map(source -> new KubeletReconciler(source, settings, metrics));
-    }
-
-    private KubeletReconciler(ModelSource source, Settings settings, MeterRegistry metrics) {
-        this.source = source;
+    public KubeletReconciler(Settings settings, ModelSettings model, Kafka kafka, MeterRegistry metrics) {
+        source = model.source().orElseThrow();
         clusters = new Clusters(settings);
-        Kafka kafka = settings.kafka();
         topic = kafka.name(Topic.KUBELET_SETTINGS);
         follower = Follower.fromStart(
                 kafka, (from, host, event) -> published.compute(host, (key, old) -> event), Topic.KUBELET_SETTINGS);

@@ -55,7 +55,8 @@ public final class KubeletSurvey {
 
     /** What {@code podpool doctor} says of the model; nothing if none is given. */
     public static List<Finding> examine(Settings settings) {
-        return ModelSource.from(settings)
+        return settings.as(ModelSettings.class)
+                .source()
                 .map(source -> {
                     var survey = new KubeletSurvey(source, new Clusters(settings), Set.of());
                     String summary = "hosts with a kubelet in the model: %d; in the cluster: %d; %s"

@@ -1,6 +1,5 @@
 package dev.podpool.kubelet;
 
-import dev.podpool.runtime.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -12,15 +11,4 @@ import java.util.Optional;
  * @param context the kubeconfig context of that cluster; if empty, the current one or the pod's own account
  * @param drift whether to ask each kubelet for its settings, which needs the strong right {@code nodes/proxy}
  */
-record ModelSource(Path folder, Optional<String> cluster, Optional<String> context, boolean drift, Duration interval) {
-    /** Empty unless {@code PODPOOL_MODEL} is set. */
-    static Optional<ModelSource> from(Settings settings) {
-        return settings.get("PODPOOL_MODEL")
-                .map(folder -> new ModelSource(
-                        Path.of(folder),
-                        settings.get("PODPOOL_MODEL_CLUSTER"),
-                        settings.get("PODPOOL_MODEL_CONTEXT"),
-                        settings.isOn("PODPOOL_KUBELET_DRIFT"),
-                        Duration.ofSeconds(settings.number("PODPOOL_MODEL_SECONDS", 30, 1, 86_400))));
-    }
-}
+record ModelSource(Path folder, Optional<String> cluster, Optional<String> context, boolean drift, Duration interval) {}

@@ -7,7 +7,8 @@ import dev.podpool.kubernetes.Clusters;
 import dev.podpool.operator.parts.OperatorImages;
 import dev.podpool.operator.reconcile.ZuulReconciler;
 import dev.podpool.operator.resource.Zuul;
-import dev.podpool.runtime.ConfigListener;
+import dev.podpool.runtime.Role;
+import dev.podpool.runtime.Service;
 import dev.podpool.runtime.Settings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -18,6 +19,10 @@ import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micronaut.context.annotation.Requires;
+import io.micronaut.core.annotation.Creator;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
@@ -32,7 +37,11 @@ import org.slf4j.LoggerFactory;
  * Runs the reconciler for as long as this process holds the lease. The SDK's own election is not used: on losing the
  * lease it either ends the JVM, which in {@code standalone} also serves pods, or goes on reconciling.
  */
-public final class ZuulOperator implements ConfigListener {
+@Singleton
+@Requires(env = Role.OPERATOR)
+public final class ZuulOperator implements Service {
+    public static final int PORT = 8008;
+
     private static final Logger LOG = LoggerFactory.getLogger(ZuulOperator.class);
     private static final String LEASE = "podpool-operator";
     private static final Duration LEASE_TIME = Duration.ofSeconds(15);
@@ -51,13 +60,12 @@ public final class ZuulOperator implements ConfigListener {
     private volatile boolean ready;
     private volatile boolean leading;
 
-    private ZuulOperator(Settings settings, MeterRegistry metrics) {
+    private ZuulOperator(Settings settings, OperatorSettings own, MeterRegistry metrics) {
         this.client = new Clusters(settings).connect(Clusters.CURRENT);
-        this.leaseNamespace = settings.get("PODPOOL_OPERATOR_LEASE_NAMESPACE")
-                .orElse(Objects.requireNonNullElse(client.getNamespace(), "default"));
-        this.images = OperatorImages.of(settings);
-        this.namespaces = Arrays.stream(
-                        settings.get("PODPOOL_OPERATOR_NAMESPACES").orElse("").split("[,\\s]+"))
+        this.leaseNamespace =
+                own.operatorLeaseNamespace().orElse(Objects.requireNonNullElse(client.getNamespace(), "default"));
+        this.images = own.images();
+        this.namespaces = Arrays.stream(own.operatorNamespaces().orElse("").split("[,\\s]+"))
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toSet());
         this.metrics = metrics;
@@ -68,7 +76,12 @@ public final class ZuulOperator implements ConfigListener {
     }
 
     public static ZuulOperator start(Settings settings, MeterRegistry metrics) {
-        var operator = new ZuulOperator(settings, metrics);
+        return start(settings, settings.as(OperatorSettings.class), metrics);
+    }
+
+    @Creator
+    static ZuulOperator start(Settings settings, OperatorSettings own, MeterRegistry metrics) {
+        var operator = new ZuulOperator(settings, own, metrics);
         operator.thread.start();
         return operator;
     }
@@ -179,6 +192,7 @@ public final class ZuulOperator implements ConfigListener {
     }
 
     @Override
+    @PreDestroy
     public void close() {
         closed.complete(null);
         try {

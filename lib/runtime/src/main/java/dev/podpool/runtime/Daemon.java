@@ -1,6 +1,8 @@
 package dev.podpool.runtime;
 
+import ch.qos.logback.classic.Level;
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -13,12 +15,22 @@ public final class Daemon {
     /** Call before the first logger is made. The file has a name of its own so that it never configures a user's program. */
     public static void configureLogging() {
         System.getProperties().putIfAbsent("logback.configurationFile", "dev/podpool/runtime/logback.xml");
+        // Logback would log nothing, or everything, for a value that is empty or wrong. The check of settings names it.
+        boolean json =
+                System.getenv().getOrDefault("PODPOOL_LOG_FORMAT", "").strip().equalsIgnoreCase("json");
+        System.getProperties().putIfAbsent("PODPOOL_LOG_FORMAT", json ? "json" : "text");
+        Map.of("PODPOOL_LOG_LEVEL", "INFO", "PODPOOL_LIBRARY_LOG_LEVEL", "WARN").forEach((name, usual) -> {
+            if (Level.toLevel(System.getenv(name), null) == null) {
+                System.getProperties().putIfAbsent(name, usual);
+            }
+        });
     }
 
     /** Runs a service until a signal stops it. Exits with 1 if it cannot start or turns unhealthy. */
     public static void run(Function<Settings, Service> start) throws InterruptedException {
         configureLogging();
         var log = LoggerFactory.getLogger(Daemon.class);
+        DeadThreads.watch();
         var stopping = new CountDownLatch(1);
         // TLS and sealing are a third of the work in the JDK's own code, which stays in use where this cannot load.
         new Thread(AmazonCorrettoCryptoProvider::install, "crypto").start();

@@ -29,6 +29,8 @@
   <logger name="org.apache.kafka.controller.QuorumController" level="ERROR"/>
   <!-- It warns of the Zuul resource's alpha version. -->
   <logger name="io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils" level="ERROR"/>
+  <!-- It repeats, as an error of its own, a failure to listen that the start reports. -->
+  <logger name="io.micronaut.http.server.netty.NettyHttpServer" level="OFF"/>
   <logger name="dev.podpool" level="${PODPOOL_LOG_LEVEL:-INFO}"/>
   <!-- It prints a stack trace a second in an outage, and at DEBUG every packet, with the tokens in it. -->
   <logger name="org.apache.zookeeper" level="ERROR"/>

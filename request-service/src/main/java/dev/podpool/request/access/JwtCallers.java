@@ -27,30 +27,29 @@ public final class JwtCallers implements JwtAuthenticationFactory {
     private final String groupsClaim;
     private final Optional<String> adminGroup;
 
-    JwtCallers(Settings settings) {
-        tenantClaim = settings.get("PODPOOL_JWT_TENANT_CLAIM").orElse("tenant");
-        groupsClaim = settings.get("PODPOOL_JWT_GROUPS_CLAIM").orElse("groups");
-        adminGroup = settings.get("PODPOOL_JWT_ADMIN_GROUP");
+    JwtCallers(JwtSettings jwt) {
+        tenantClaim = jwt.tenantClaim();
+        groupsClaim = jwt.groupsClaim();
+        adminGroup = jwt.adminGroup();
     }
 
     /** Micronaut's settings. JWTs are off without keys, because it would then accept unsigned ones. */
     public static Map<String, Object> properties(Settings settings) {
+        var jwt = settings.as(JwtSettings.class);
         String prefix = "micronaut.security.token.jwt.";
-        if (Stream.of(KEYS, ISSUER, AUDIENCE)
-                .allMatch(name -> settings.get(name).isEmpty())) {
+        if (Stream.of(jwt.jwksUrl(), jwt.issuer(), jwt.audience()).allMatch(Optional::isEmpty)) {
             return Map.of(prefix + "enabled", false);
         }
         return Map.of(
-                prefix + "signatures.jwks.issuer.url", required(settings, KEYS),
-                prefix + "claims-validators.issuer", required(settings, ISSUER),
-                prefix + "claims-validators.audience", required(settings, AUDIENCE),
+                prefix + "signatures.jwks.issuer.url", required(jwt.jwksUrl(), KEYS),
+                prefix + "claims-validators.issuer", required(jwt.issuer(), ISSUER),
+                prefix + "claims-validators.audience", required(jwt.audience(), AUDIENCE),
                 prefix + "claims-validators.not-before", true);
     }
 
-    private static String required(Settings settings, String name) {
-        return settings.get(name)
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "%s is not set; JWTs need all of %s, %s and %s".formatted(name, KEYS, ISSUER, AUDIENCE)));
+    private static String required(Optional<String> value, String name) {
+        return value.orElseThrow(() -> new IllegalArgumentException(
+                "%s is not set; JWTs need all of %s, %s and %s".formatted(name, KEYS, ISSUER, AUDIENCE)));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.podpool.request.access;
 
 import dev.podpool.client.SealingKey;
-import dev.podpool.runtime.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -15,12 +14,6 @@ import java.util.function.Supplier;
 /** The folder of secrets that all front doors of an installation share. Those that are missing are made. */
 public record Secrets(Path folder) {
     public static final String SETTING = "PODPOOL_SECRETS_DIR";
-
-    public static Secrets of(Settings settings) {
-        return new Secrets(Path.of(settings.get(SETTING)
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "set " + SETTING + " to a folder for the admin token and the sealing key"))));
-    }
 
     public Path adminTokenFile() {
         return folder.resolve("admin-token");

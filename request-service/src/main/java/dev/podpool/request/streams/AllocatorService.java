@@ -3,10 +3,13 @@ package dev.podpool.request.streams;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.kafka.TopicSetup;
+import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
@@ -30,33 +33,43 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The Streams app. Of several replicas one owns the single task, and another keeps a copy of its store. */
+@Singleton
 public final class AllocatorService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(AllocatorService.class);
 
     private final Kafka kafka;
     private final KafkaStreams streams;
 
-    private AllocatorService(Settings settings, MeterRegistry metrics) {
-        kafka = settings.kafka();
-        var registry = settings.get("PODPOOL_SCHEMA_REGISTRY_URL").map(SchemaRegistry::new);
-        TopicSetup.Replication replication = TopicSetup.ensure(kafka);
+    AllocatorService(
+            AllocatorSettings own,
+            ProcessSettings process,
+            Kafka kafka,
+            TopicSetup.Replication replication,
+            MeterRegistry metrics) {
+        this.kafka = kafka;
+        var registry = own.schemaRegistryUrl().map(SchemaRegistry::new);
         var batch = new Batch();
         streams = new KafkaStreams(
                 topology(kafka, new Inbox(registry.orElse(null)), batch, replication, metrics),
-                properties(settings, replication),
+                properties(process, replication),
                 new Clients(batch, this::abortPredecessor));
         streams.setUncaughtExceptionHandler(failure -> failure instanceof Error
                 ? StreamThreadExceptionResponse.SHUTDOWN_CLIENT
                 : StreamThreadExceptionResponse.REPLACE_THREAD);
-    }
-
-    public static AllocatorService start(Settings settings, MeterRegistry metrics) {
-        var service = new AllocatorService(settings, metrics);
-        Gauge.builder("podpool.allocator.active", service, it -> it.isActive() ? 1 : 0)
+        Gauge.builder("podpool.allocator.active", this, it -> it.isActive() ? 1 : 0)
                 .description("1 in the replica that decides")
                 .register(metrics);
-        service.streams.start();
-        return service;
+        streams.start();
+    }
+
+    /** Starts an allocator with no context and no front door. */
+    public static AllocatorService start(Settings settings, MeterRegistry metrics) {
+        return new AllocatorService(
+                settings.as(AllocatorSettings.class),
+                settings.as(ProcessSettings.class),
+                settings.kafka(),
+                TopicSetup.ensure(settings.kafka()),
+                metrics);
     }
 
     static Topology topology(
@@ -89,7 +102,7 @@ public final class AllocatorService implements Service {
         return kafka.prefix() + "allocator";
     }
 
-    private Properties properties(Settings settings, TopicSetup.Replication replication) {
+    private Properties properties(ProcessSettings process, TopicSetup.Replication replication) {
         var properties = new Properties();
         properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) replication.factor());
         properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
@@ -110,8 +123,8 @@ public final class AllocatorService implements Service {
         properties.put(StreamsConfig.RETRY_BACKOFF_MS_CONFIG, Kafka.RETRY_MILLIS);
         properties.put(
                 StreamsConfig.mainConsumerPrefix(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), Kafka.MEMBER_RETRY_MILLIS);
-        properties.put(StreamsConfig.STATE_DIR_CONFIG, settings.stateDir().toString());
-        properties.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, settings.instanceId("allocator"));
+        properties.put(StreamsConfig.STATE_DIR_CONFIG, process.stateFolder().toString());
+        properties.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, process.lastingId("allocator"));
         properties.putAll(kafka.properties());
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, applicationId());
         properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
@@ -158,6 +171,7 @@ public final class AllocatorService implements Service {
     }
 
     @Override
+    @PreDestroy
     public void close() {
         streams.close(Duration.ofSeconds(10));
     }

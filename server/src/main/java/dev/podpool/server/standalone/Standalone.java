@@ -7,17 +7,20 @@ import dev.podpool.config.ConfigLoader;
 import dev.podpool.config.InvalidConfigException;
 import dev.podpool.config.LoadedConfig.Webapp;
 import dev.podpool.kafka.Kafka;
-import dev.podpool.kafka.TopicSetup;
 import dev.podpool.launcher.LauncherService;
-import dev.podpool.reconciler.ReconcilerService;
+import dev.podpool.reconciler.ReconcilerSettings;
 import dev.podpool.request.RequestService;
+import dev.podpool.request.RequestSettings;
 import dev.podpool.request.access.Secrets;
 import dev.podpool.request.http.HttpApi;
+import dev.podpool.runtime.ProcessSettings;
+import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.ServiceGroup;
+import dev.podpool.runtime.ServiceContext;
 import dev.podpool.runtime.Settings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.micronaut.runtime.server.EmbeddedServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -32,15 +35,12 @@ import org.slf4j.LoggerFactory;
 /** A Kafka broker and all three services in this JVM. They still talk only through Kafka. */
 public final class Standalone implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
-    private static final String HOST = "PODPOOL_HTTP_HOST";
-    private static final String PORT = "PODPOOL_HTTP_PORT";
     private static final String LAST_ADDRESS = "http-address";
 
     private final DataFolder data;
     private final Settings settings;
-    private final ServiceGroup services = new ServiceGroup();
     private final CompletableFuture<EmbeddedBroker> broker;
-    private final CompletableFuture<URI> url = new CompletableFuture<>();
+    private final ServiceContext services;
 
     /**
      * Returns once everything runs, which is a little before it is {@link #ready}.
@@ -49,14 +49,7 @@ public final class Standalone implements Service {
      * @param kafkaPort where outside producers find the broker on loopback; 0 picks a free one
      */
     public static Standalone start(Settings settings, Path data, int kafkaPort) {
-        var standalone = new Standalone(settings, new DataFolder(data), kafkaPort);
-        try {
-            standalone.startServices();
-            return standalone;
-        } catch (RuntimeException e) {
-            standalone.close();
-            throw e;
-        }
+        return new Standalone(settings, new DataFolder(data), kafkaPort);
     }
 
     private Standalone(Settings given, DataFolder data, int kafkaPort) {
@@ -78,35 +71,42 @@ public final class Standalone implements Service {
                 .with(
                         Secrets.SETTING,
                         given.get(Secrets.SETTING).orElse(data.path().toString()));
+        try {
+            services = startServices();
+        } catch (RuntimeException e) {
+            closeBroker();
+            throw e;
+        }
     }
 
-    private void startServices() {
-        var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        var unusedWarmUp = CompletableFuture.runAsync(LauncherService::warmUp);
+    private ServiceContext startServices() {
+        var unused = CompletableFuture.runAsync(LauncherService::warmUp);
         Webapp webapp = webapp();
-        String host = settings.get(HOST).or(webapp::listenAddress).orElse(settings.host());
-        int port = settings.port(webapp.port().orElse(HttpApi.DEFAULT_PORT));
-        RequestService front = result(services.start(
-                () -> new RequestService(settings.with(HOST, host).with(PORT, String.valueOf(port)), registry)));
-        result(broker);
-        TopicSetup.ensure(kafka());
-        var unusedLauncher = services.start(() -> LauncherService.start(settings, registry));
-        var unusedReconciler =
-                services.start(() -> ReconcilerService.start(settings, registry, Addons.start(settings, registry)));
-        front.connect(this);
-        services.awaitStart();
-        data.write(LAST_ADDRESS, host + " " + port);
-        url.complete(front.url());
+        var process = settings.as(ProcessSettings.class);
+        String host = process.httpHost().or(webapp::listenAddress).orElse(ProcessSettings.LOOPBACK);
+        int port = process.httpPort().or(webapp::port).orElse(HttpApi.DEFAULT_PORT);
+        var context = RequestService.prepare(
+                        settings.with("PODPOOL_HTTP_HOST", host).with("PODPOOL_HTTP_PORT", String.valueOf(port)),
+                        new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+                        ServiceCommand.withOperatorIfOn(settings, Role.REQUEST, Role.LAUNCHER, Role.RECONCILER))
+                .make(EmbeddedServer.class);
+        try {
+            result(broker);
+            context.start();
+            data.write(LAST_ADDRESS, host + " " + port);
+            return context;
+        } catch (RuntimeException e) {
+            context.close();
+            throw e;
+        }
     }
 
     /** A mistake in the config must not keep an installation down: the last good one is still in Kafka. */
     private Webapp webapp() {
+        var files = settings.as(ReconcilerSettings.class);
         try {
-            return settings.get("PODPOOL_CONFIG")
-                    .map(path -> ConfigLoader.load(
-                                    Path.of(path),
-                                    settings.get("PODPOOL_SECURE_CONFIG").map(Path::of),
-                                    settings.environment())
+            return files.config()
+                    .map(path -> ConfigLoader.load(path, files.secureConfig(), settings.environment())
                             .webapp())
                     .orElse(new Webapp(Optional.empty(), Optional.empty()));
         } catch (InvalidConfigException e) {
@@ -129,7 +129,7 @@ public final class Standalone implements Service {
     }
 
     public URI url() {
-        return url.join();
+        return services.url();
     }
 
     public Kafka kafka() {
@@ -137,12 +137,12 @@ public final class Standalone implements Service {
     }
 
     public Path adminTokenFile() {
-        return Secrets.of(settings).adminTokenFile().toAbsolutePath();
+        return settings.as(RequestSettings.class).secrets().adminTokenFile().toAbsolutePath();
     }
 
     @Override
     public boolean ready() {
-        return url.isDone() && services.ready();
+        return services.ready();
     }
 
     @Override
@@ -153,6 +153,10 @@ public final class Standalone implements Service {
     @Override
     public void close() {
         services.close();
+        closeBroker();
+    }
+
+    private void closeBroker() {
         broker.thenAccept(EmbeddedBroker::close)
                 .exceptionally(neverStarted -> null)
                 .join();

@@ -8,9 +8,10 @@ import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.kafka.TopicSetup;
+import dev.podpool.kubelet.KubeletReconciler;
+import dev.podpool.kubelet.ModelSettings;
 import dev.podpool.reconciler.ReconcilerService;
 import dev.podpool.runtime.Settings;
-import dev.podpool.server.standalone.Addons;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
@@ -82,7 +83,11 @@ class KubeletReconcilerIT {
                     .with("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", broker.address())
                     .with("PODPOOL_MODEL_SECONDS", "1");
             try (var follower = follow(kafka);
-                    var reconciler = ReconcilerService.start(settings, metrics, Addons.start(settings, metrics))) {
+                    var reconciler = ReconcilerService.start(
+                            settings,
+                            metrics,
+                            List.of(new KubeletReconciler(
+                                    settings, settings.as(ModelSettings.class), kafka, metrics)))) {
                 eventually(() -> {
                     assertThat(published)
                             .containsOnlyKeys(

@@ -1,0 +1,57 @@
+package dev.podpool.request;
+
+import dev.podpool.client.SealingKey;
+import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.Doors;
+import dev.podpool.kafka.Kafka;
+import dev.podpool.request.access.StaticTokens;
+import dev.podpool.request.metrics.PoolMetrics;
+import dev.podpool.request.streams.AllocatorService;
+import dev.podpool.runtime.MetricsText;
+import dev.podpool.runtime.ServiceGroup;
+import dev.podpool.runtime.Settings;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.micronaut.context.annotation.Bean;
+import io.micronaut.context.annotation.Factory;
+import jakarta.inject.Singleton;
+
+/** The parts of the request service that are plain Java. Micronaut closes each before those that it is made from. */
+@Factory
+final class RequestFactory {
+    @Singleton
+    StaticTokens tokens(RequestSettings settings) {
+        return settings.secrets().tokens();
+    }
+
+    @Singleton
+    SealingKey sealingKey(RequestSettings settings) {
+        return settings.secrets().sealingKey();
+    }
+
+    @Singleton
+    @Bean(preDestroy = "close")
+    AllocatorLink link(Kafka kafka) {
+        return new AllocatorLink(kafka);
+    }
+
+    @Singleton
+    @Bean(preDestroy = "close")
+    ServiceGroup doors(
+            Settings settings, AllocatorLink link, SealingKey key, AllocatorService allocator, MeterRegistry metrics) {
+        var doors = new ServiceGroup();
+        try {
+            Doors.open(doors, settings, link, key, allocator::isActive, metrics);
+            doors.awaitStart();
+            return doors;
+        } catch (RuntimeException e) {
+            doors.close();
+            throw e;
+        }
+    }
+
+    @Singleton
+    MetricsText metricsText(AllocatorLink link, AllocatorService allocator, PrometheusMeterRegistry metrics) {
+        return new PoolMetrics(link, allocator::isActive, metrics)::scrape;
+    }
+}
