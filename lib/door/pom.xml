@@ -14,6 +14,7 @@
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-api</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-config</artifactId></dependency>
     <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId></dependency>
   </dependencies>
 </project>

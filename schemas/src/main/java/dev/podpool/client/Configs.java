@@ -22,7 +22,7 @@ public final class Configs {
 
     /** Whether a door is switched on. A door asks for a credential with every node. */
     public static boolean hasDoor(Config config) {
-        return config.getZookeeper() != null;
+        return config.getZookeeper() != null || !config.getDoors().isEmpty();
     }
 
     /** The labels that some pool offers. */

@@ -8,6 +8,7 @@ import dev.podpool.events.InputRejected;
 import dev.podpool.events.KubeletSettingsWanted;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
+import dev.podpool.events.MetadataAdded;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeCounter;
 import dev.podpool.events.NodeDeletionRequested;
@@ -50,6 +51,7 @@ final class EventTypes {
             Tick.getClassSchema(),
             ProviderDrained.getClassSchema(),
             LineAsked.getClassSchema(),
+            MetadataAdded.getClassSchema(),
             ConfigActivated.getClassSchema(),
             UsageSummed.getClassSchema());
 

@@ -120,7 +120,7 @@ final class ElectedBridge implements ZnodeMirror.Listener {
         }
     }
 
-    int withheldProviders() {
+    Map<String, String> withheldProviders() {
         return registrar.withheldProviders();
     }
 

@@ -41,9 +41,9 @@ final class EnsembleSession {
     private final BiFunction<ElectedConnection, String, ElectedBridge> onElection;
     private @Nullable ZooKeeper client;
     private @Nullable ClientTls tls;
-    private @Nullable ElectedBridge elected;
+    private volatile @Nullable ElectedBridge elected;
     private int generation;
-    private boolean connected;
+    private volatile boolean connected;
 
     EnsembleSession(
             dev.podpool.events.ZooKeeper ensemble,

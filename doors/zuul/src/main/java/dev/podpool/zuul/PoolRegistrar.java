@@ -37,7 +37,7 @@ final class PoolRegistrar {
     private final Map<String, ObjectNode> written = new HashMap<>();
     private List<PoolRegistration> configured = List.of();
     private LauncherRoster launchers = new LauncherRoster(List.of(), List.of(), List.of(), Set.of());
-    private Map<String, String> withheld = Map.of();
+    private volatile Map<String, String> withheld = Map.of();
     private boolean writing;
     private boolean awaitingGrace;
 
@@ -53,8 +53,9 @@ final class PoolRegistrar {
         return launchers;
     }
 
-    int withheldProviders() {
-        return withheld.size();
+    /** Why each is withheld. Any thread may ask. */
+    Map<String, String> withheldProviders() {
+        return withheld;
     }
 
     /** Takes in the pools of a mirror that has just loaded. */

@@ -1,6 +1,7 @@
 package dev.podpool.zuul;
 
 import dev.podpool.client.RequestStates;
+import dev.podpool.door.DoorCommands;
 import dev.podpool.door.DoorKey;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.LeaseRenewed;
@@ -25,8 +26,6 @@ import org.apache.avro.specific.SpecificRecord;
  * shows that Zuul is done, the record is removed first, by a transaction that fails if that is no longer so.
  */
 final class ProtocolRules {
-    /** How long the nodes of a job that the bridge cannot see any more are left to it. */
-    static final int UNSEEN_LEASE_SECONDS = 86_400;
 
     static final int MAX_ROUNDS = 20;
 
@@ -146,7 +145,7 @@ final class ProtocolRules {
             return Optional.empty();
         }
         if (job.elsewhere()) {
-            return unseen(status);
+            return DoorCommands.windDown(status);
         }
         boolean needed = job.records().stream().anyMatch(record -> !record.is("used") && !record.is("hold"));
         if (!needed || RequestStates.isPending(status.getState())) {
@@ -162,19 +161,6 @@ final class ProtocolRules {
                 .filter(id -> !hasRecord(job, id))
                 .findFirst()
                 .map(id -> new NodeDeletionRequested(id, null, null));
-    }
-
-    /**
-     * For a request whose ZooKeeper is wiped, or is no longer the configured one. That may be a slip in the config
-     * while its job still runs, so its nodes get a lease, which is lifted if the job comes back into view.
-     */
-    static Optional<SpecificRecord> unseen(RequestStatus status) {
-        if (RequestStates.isPending(status.getState())) {
-            return Optional.of(new RequestReleased(status.getId(), null, null));
-        }
-        return status.getState() == RequestState.FULFILLED && status.getLeaseSeconds() == 0
-                ? Optional.of(new LeaseRenewed(status.getId(), UNSEEN_LEASE_SECONDS, null))
-                : Optional.empty();
     }
 
     private static boolean hasRecord(JobSnapshot job, String nodeId) {

@@ -1,6 +1,7 @@
 package dev.podpool.zuul;
 
 import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.DoorCommands;
 import dev.podpool.door.DoorKey;
 import dev.podpool.door.View;
 import dev.podpool.events.Capacity;
@@ -11,12 +12,16 @@ import dev.podpool.events.NodeState;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.ZooKeeper;
+import dev.podpool.kubernetes.Finding;
 import dev.podpool.runtime.Loop;
 import dev.podpool.runtime.Service;
 import dev.podpool.zuul.ZuulIds.RequestKey;
 import dev.podpool.zuul.ZuulIds.Round;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -61,9 +66,7 @@ public final class ZuulBridge implements Service, View.Observer {
         Gauge.builder("podpool.zuul.leading", () -> elected().isPresent() ? 1 : 0)
                 .description("1 while this replica is the one that serves Zuul")
                 .register(metrics);
-        Gauge.builder(
-                        "podpool.zuul.withheld.providers",
-                        () -> elected().map(ElectedBridge::withheldProviders).orElse(0))
+        Gauge.builder("podpool.zuul.withheld.providers", () -> withheld().size())
                 .description("Providers not served to Zuul because another launcher still has them")
                 .register(metrics);
     }
@@ -149,7 +152,7 @@ public final class ZuulBridge implements Service, View.Observer {
         if (status == null || inForce == null || session != null) {
             return;
         }
-        ProtocolRules.unseen(status).ifPresent(command -> {
+        DoorCommands.windDown(status).ifPresent(command -> {
             var unused = send(command).whenComplete((reply, failure) -> {
                 if (failure != null) {
                     loop.after(ElectedConnection.RETRY, () -> windDownIfOff(request));
@@ -160,7 +163,7 @@ public final class ZuulBridge implements Service, View.Observer {
 
     /** Holds are known from their topic alone, where they are in order, so the reply to one waits for that. */
     private CompletableFuture<Reply> send(SpecificRecord command) {
-        CompletableFuture<Reply> reply = link.sendBlocking(command);
+        CompletableFuture<Reply> reply = link.sendBlocking(DoorCommands.signed(ZuulIds.DOOR, command));
         return command instanceof NodeHeld
                 ? reply.thenCompose(answer -> link.current().thenApply(nothing -> answer))
                 : reply;
@@ -168,6 +171,29 @@ public final class ZuulBridge implements Service, View.Observer {
 
     private Optional<ElectedBridge> elected() {
         return Optional.ofNullable(session).map(EnsembleSession::elected);
+    }
+
+    private Map<String, String> withheld() {
+        return elected().map(ElectedBridge::withheldProviders).orElse(Map.of());
+    }
+
+    List<Finding> conditions() {
+        EnsembleSession current = session;
+        if (current == null) {
+            return List.of();
+        }
+        List<Finding> found = new ArrayList<>();
+        found.add(
+                current.connected()
+                        ? Finding.ok("Zuul", "connected to ZooKeeper")
+                        : Finding.problem(
+                                "Zuul", "not connected to ZooKeeper", "check zookeeper-servers and zookeeper-tls"));
+        withheld()
+                .forEach((provider, why) -> found.add(Finding.warning(
+                        "Zuul",
+                        "provider " + provider + " is withheld: " + why,
+                        "drain it in that launcher, then remove it there")));
+        return found;
     }
 
     /** ZooKeeper does not count: its outage must not take the other front doors out of a load balancer. */

@@ -2,9 +2,11 @@ package dev.podpool.zuul;
 
 import dev.podpool.door.Door;
 import dev.podpool.door.DoorContext;
-import dev.podpool.runtime.Service;
-import dev.podpool.runtime.ServiceGroup;
+import dev.podpool.door.DoorService;
+import dev.podpool.kubernetes.Finding;
 import dev.podpool.zuul.statsd.Statsd;
+import java.util.List;
+import java.util.Optional;
 
 /** Serves Zuul through ZooKeeper, and Nodepool's dashboards through statsd. */
 public final class ZuulDoor implements Door {
@@ -15,20 +17,41 @@ public final class ZuulDoor implements Door {
 
     @Override
     public String name() {
-        return "zuul";
+        return ZuulIds.DOOR;
     }
 
     @Override
-    public Service open(DoorContext context) {
-        var parts = new ServiceGroup();
-        Statsd.start(context.settings(), context.link().view(), context.leading())
-                .ifPresent(statsd -> ServiceGroup.result(parts.start(() -> statsd)));
-        ServiceGroup.result(parts.start(() -> ZuulBridge.start(context.link(), context.key(), context.metrics())));
-        return parts;
+    public DoorService open(DoorContext context) {
+        Optional<Statsd> statsd =
+                Statsd.start(context.settings(), context.link().view(), context.leading());
+        return new BridgeAndStatsd(ZuulBridge.start(context.link(), context.key(), context.metrics()), statsd);
     }
 
     @Override
     public String nodeAlias(String nodeId) {
         return ZuulIds.zuulNodeId(nodeId);
+    }
+
+    private record BridgeAndStatsd(ZuulBridge bridge, Optional<Statsd> statsd) implements DoorService {
+        @Override
+        public List<Finding> conditions() {
+            return bridge.conditions();
+        }
+
+        @Override
+        public boolean ready() {
+            return bridge.ready();
+        }
+
+        @Override
+        public boolean healthy() {
+            return bridge.healthy() && statsd.stream().allMatch(Statsd::healthy);
+        }
+
+        @Override
+        public void close() {
+            statsd.ifPresent(Statsd::close);
+            bridge.close();
+        }
     }
 }

@@ -6,9 +6,10 @@ import java.util.regex.Pattern;
 
 /** How the ids that Zuul shows relate to podpool's. */
 public final class ZuulIds {
+    static final String DOOR = "zuul";
     static final Pattern REQUEST_NAME = Pattern.compile("\\d{1,9}-\\d{10}");
     private static final Pattern REQUEST_ID =
-            Pattern.compile("zuul:(" + REQUEST_NAME + "):([a-z0-9]+):([1-9]\\d{0,3})");
+            Pattern.compile(DOOR + ":(" + REQUEST_NAME + "):([a-z0-9]+):([1-9]\\d{0,3})");
 
     /**
      * One request in ZooKeeper.
@@ -33,7 +34,7 @@ public final class ZuulIds {
         }
 
         String requestId() {
-            return "zuul:" + key.name() + ":" + key.epoch() + ":" + number;
+            return DOOR + ":" + key.name() + ":" + key.epoch() + ":" + number;
         }
     }
 

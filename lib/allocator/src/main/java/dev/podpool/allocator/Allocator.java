@@ -17,6 +17,7 @@ import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
+import dev.podpool.events.MetadataAdded;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeCounter;
 import dev.podpool.events.NodeDeletionRequested;
@@ -150,6 +151,8 @@ public final class Allocator {
             return requesters.renew(renewal);
         } else if (event instanceof PriorityRevised revision) {
             return requesters.revise(revision);
+        } else if (event instanceof MetadataAdded facts) {
+            return requesters.annotate(facts);
         } else if (event instanceof StatusAsked question) {
             return requesters.explain(question.getId());
         } else if (event instanceof LineAsked question) {

@@ -1,5 +1,10 @@
 package dev.podpool.allocator;
 
+import static dev.podpool.client.InputLimits.MAX_METADATA;
+import static dev.podpool.client.InputLimits.MAX_METADATA_KEY;
+import static dev.podpool.client.InputLimits.MAX_NAME;
+import static dev.podpool.client.InputLimits.MAX_TEXT;
+
 import dev.podpool.allocator.lifecycle.Authorship;
 import dev.podpool.client.SealingKey;
 import dev.podpool.events.Actor;
@@ -7,6 +12,7 @@ import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
+import dev.podpool.events.MetadataAdded;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
@@ -27,10 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What an event must be like, whatever the state. Anyone may write to a topic, so nothing is taken on trust. */
 public final class InputRules {
-    public static final int MAX_NAME = 253;
-    public static final int MAX_TEXT = 1024;
-    public static final int MAX_METADATA = 64;
-    public static final int MAX_METADATA_KEY = 128;
 
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]{0,127}");
     private static final int MAX_NODES = 100;
@@ -62,6 +64,8 @@ public final class InputRules {
                 require(
                         question.getLimit() >= 0 && question.getLimit() <= MAX_PLACES,
                         "limit must be from 0 to " + MAX_PLACES);
+            } else if (event instanceof MetadataAdded facts) {
+                check(facts.getMetadata());
             } else if (event instanceof NodeHeld hold) {
                 name("owner", hold.getOwner());
                 atMost("reason", hold.getReason(), MAX_TEXT);
@@ -93,13 +97,7 @@ public final class InputRules {
         atMost("requestor", request.getRequestor(), MAX_NAME);
         require(request.getLeaseSeconds() >= 0, "leaseSeconds must not be negative");
         require(request.getMaxWaitSeconds() >= 0, "maxWaitSeconds must not be negative");
-        require(
-                request.getMetadata().size() <= MAX_METADATA,
-                "metadata must have at most " + MAX_METADATA + " entries");
-        request.getMetadata().forEach((key, value) -> {
-            atMost("a metadata key", key, MAX_METADATA_KEY);
-            atMost("a metadata value", value, MAX_TEXT);
-        });
+        check(request.getMetadata());
         String key = request.getCredentialKey();
         if (key != null && (key.isEmpty() || !key.equals(lastGoodKey))) {
             atMost("credentialKey", key, MAX_TEXT);
@@ -110,6 +108,14 @@ public final class InputRules {
             }
             lastGoodKey = key;
         }
+    }
+
+    private static void check(Map<String, String> metadata) {
+        require(metadata.size() <= MAX_METADATA, "metadata must have at most " + MAX_METADATA + " entries");
+        metadata.forEach((key, value) -> {
+            atMost("a metadata key", key, MAX_METADATA_KEY);
+            atMost("a metadata value", value, MAX_TEXT);
+        });
     }
 
     /** Only what the books depend on. The reconciler checks the rest, where it can name file and line. */

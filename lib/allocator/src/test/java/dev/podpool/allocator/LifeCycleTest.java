@@ -17,6 +17,7 @@ import dev.podpool.events.Config;
 import dev.podpool.events.Driver;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.LeaseRenewed;
+import dev.podpool.events.MetadataAdded;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
@@ -34,6 +35,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -249,5 +252,18 @@ class LifeCycleTest {
         rig.report(node, NodePhase.LOST, "evicted");
 
         assertThat(renewed + " " + held).isEqualTo(before);
+    }
+
+    @Test
+    void metadataCanBeAddedUntilARequestEndsAndUpToItsLimit() {
+        rig.request("job", request -> request.setMetadata(Map.of("system", "gitea")), "a");
+        rig.send(new MetadataAdded("job", Map.of("repository", "acme/shop"), null));
+        rig.restart();
+        Map<String, String> many = IntStream.range(0, 63).boxed().collect(Collectors.toMap(i -> "k" + i, i -> ""));
+        assertThat(rig.send(new MetadataAdded("job", many, null)).getOutcome()).isEqualTo(Outcome.CONFLICT);
+        rig.finish("job");
+        assertThat(rig.send(new MetadataAdded("job", Map.of("late", ""), null)).getOutcome())
+                .isEqualTo(Outcome.CONFLICT);
+        assertThat(rig.status("job").getMetadata()).isEqualTo(Map.of("system", "gitea", "repository", "acme/shop"));
     }
 }

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The top levels of several files, read as one: their lists are joined, and any other key may be in only one. */
-final class Fragments {
+public final class Fragments {
     private static final Set<String> IMAGE_BUILDER_KEYS =
             Set.of("diskimages", "elements-dir", "images-dir", "build-log-dir", "build-log-retention");
 
@@ -22,13 +22,13 @@ final class Fragments {
     }
 
     /** Holds one file's items at a time. */
-    Iterable<YamlSection> all(String key, String what) {
+    public Iterable<YamlSection> all(String key, String what) {
         return () -> files.stream()
                 .flatMap(file -> file.get(key).sections(what).stream())
                 .iterator();
     }
 
-    Optional<YamlValue> single(String key) {
+    public Optional<YamlValue> single(String key) {
         List<YamlValue> given = files.stream()
                 .map(file -> file.get(key))
                 .filter(YamlValue::present)

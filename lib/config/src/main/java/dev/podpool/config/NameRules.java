@@ -6,7 +6,7 @@ import dev.podpool.formats.KubernetesNames;
 import java.util.regex.Pattern;
 
 /** Rules for names, Kubernetes' and our own. Each returns its argument, or throws what it must be. */
-final class NameRules {
+public final class NameRules {
     private static final int MAX_NAME = 253;
 
     /** The two joiners are part of how some scripts and emoji are spelt. */
@@ -15,7 +15,7 @@ final class NameRules {
     private NameRules() {}
 
     /** For a provider, label or tenant, which need not suit Kubernetes. */
-    static String name(String text) {
+    public static String name(String text) {
         check(!text.isEmpty() && text.length() <= MAX_NAME, "must have 1 to " + MAX_NAME + " characters");
         check(!INVISIBLE.matcher(text).find(), "must have no invisible characters and no space at either end");
         return text;

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 
 /** The top-level keys. A new one is a line in {@link #read}. */
@@ -34,6 +35,9 @@ final class TopLevelReader {
         Webapp webapp = top.single("webapp")
                 .map(value -> webapp(value.section("webapp"), config))
                 .orElse(new Webapp(Optional.empty(), Optional.empty()));
+        config.setDoors(Map.of());
+        ServiceLoader.load(ConfigSections.class, ConfigSections.class.getClassLoader())
+                .forEach(sections -> sections.read(top, config));
         top.finish();
         secure.finish();
         return webapp;

@@ -1,9 +1,10 @@
 package dev.podpool.door;
 
+import dev.podpool.config.Fragments;
 import dev.podpool.events.Config;
 import dev.podpool.kubernetes.Finding;
-import dev.podpool.runtime.Service;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Turns one kind of CI system's demand into ordinary requests. A door is listed in its jar's {@code
@@ -16,8 +17,18 @@ public interface Door {
      */
     String name();
 
+    /**
+     * Reads and checks the door's top-level keys, and returns what {@link Config#getDoors} is to hold under its name.
+     * That is published, so it may have the paths of secrets and never their values.
+     *
+     * @param pools the rest of the config
+     */
+    default Optional<String> readConfig(Fragments top, Config pools) {
+        return Optional.empty();
+    }
+
     /** Starts the door. It follows the config in force, and does nothing while that has no section for it. */
-    Service open(DoorContext context);
+    DoorService open(DoorContext context);
 
     /** The id under which the CI system shows a node. */
     default String nodeAlias(String nodeId) {
@@ -25,7 +36,7 @@ public interface Door {
     }
 
     /** The door's part of {@code podpool doctor}. */
-    default List<Finding> examine(Config config) {
+    default List<Finding> examine(Config config, NodeProbe probe) {
         return List.of();
     }
 }

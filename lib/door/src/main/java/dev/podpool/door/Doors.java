@@ -3,14 +3,17 @@ package dev.podpool.door;
 import dev.podpool.client.Credential;
 import dev.podpool.client.SealingKey;
 import dev.podpool.events.SealedCredential;
-import dev.podpool.runtime.Service;
+import dev.podpool.kubernetes.Finding;
 import dev.podpool.runtime.ServiceGroup;
 import dev.podpool.runtime.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The doors on the class path, and what the rest of podpool asks of them. */
@@ -25,8 +28,8 @@ public final class Doors {
         return INSTALLED;
     }
 
-    /** Starts every door as a member of the group. */
-    public static void open(
+    /** Starts every door as a member of the group, and returns what gives their conditions. */
+    public static Supplier<List<Finding>> open(
             ServiceGroup group,
             Settings settings,
             AllocatorLink link,
@@ -34,10 +37,15 @@ public final class Doors {
             BooleanSupplier allocatorActive,
             MeterRegistry metrics) {
         BooleanSupplier leading = () -> link.ready() && allocatorActive.getAsBoolean();
+        List<CompletableFuture<DoorService>> opening = new ArrayList<>();
         for (Door door : INSTALLED) {
             var context = new DoorContext(settings, link, new DoorKey(key, door.name()), leading, metrics);
-            var unused = group.<Service>start(() -> door.open(context));
+            opening.add(group.start(() -> door.open(context)));
         }
+        return () -> opening.stream()
+                .filter(CompletableFuture::isDone)
+                .flatMap(door -> door.join().conditions().stream())
+                .toList();
     }
 
     /** The door to which ids like this one are reserved. */

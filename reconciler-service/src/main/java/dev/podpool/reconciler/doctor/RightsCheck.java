@@ -4,6 +4,7 @@ import static dev.podpool.kubernetes.Right.all;
 import static dev.podpool.kubernetes.Right.on;
 import static java.util.stream.Collectors.joining;
 
+import dev.podpool.client.Configs;
 import dev.podpool.events.Driver;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.Pool;
@@ -76,8 +77,8 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
                     subject, "see cordoned hosts", on("", "nodes", "list", "watch"), Level.WARNING, cure);
             findings.accept(need.ask(target.client(), ""));
         }
-        // Every job of Zuul's needs a credential; other requesters may do without.
-        Level severity = target.config().getZookeeper() == null ? Level.WARNING : Level.PROBLEM;
+        // Every job of a door needs a credential; other requesters may do without.
+        Level severity = Configs.hasDoor(target.config()) ? Level.PROBLEM : Level.WARNING;
         String shared = provider.getSharedCredentials();
         if (shared != null) {
             String cure = "grant them to the account of context " + shared;

@@ -4,6 +4,7 @@ import dev.podpool.client.Commands;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
+import dev.podpool.events.MetadataAdded;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeStatus;
@@ -31,6 +32,7 @@ final class Inbox {
                     RequestReleased.class,
                     LeaseRenewed.class,
                     PriorityRevised.class,
+                    MetadataAdded.class,
                     StatusAsked.class,
                     NodeHeld.class,
                     NodeDeletionRequested.class,

@@ -4,7 +4,9 @@ import static dev.podpool.server.config.ConfigOptions.count;
 import static java.util.stream.Collectors.joining;
 
 import dev.podpool.cli.Output;
+import dev.podpool.cli.Podpool;
 import dev.podpool.config.LoadedConfig;
+import dev.podpool.door.Doors;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.kubelet.KubeletSurvey;
@@ -59,6 +61,9 @@ public final class DoctorCommand implements Callable<Integer> {
         List<Finding> findings = new ArrayList<>(
                 Doctor.forCommand(new Clusters(options.settings())).examine(config.get()));
         findings.addAll(KubeletSurvey.examine(options.settings()));
+        Doors.installed()
+                .forEach(door -> findings.addAll(
+                        door.examine(config.get(), new RunProbe(Podpool.environment(options.command)))));
         var diagnosis = new Diagnosis(
                 number(findings, Level.PROBLEM) == 0,
                 findings.stream().map(Row::of).toList());

@@ -4,6 +4,7 @@ import dev.podpool.allocator.ledger.Amounts;
 import dev.podpool.allocator.ledger.Catalog;
 import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.allocator.ledger.Offer;
+import dev.podpool.client.Configs;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.CredentialOrder;
@@ -111,7 +112,7 @@ public final class NodeBook {
         if (holder != null) {
             assign(node, offer, holder);
         } else {
-            node.setCredentialOrdered(catalog().config().getZookeeper() != null
+            node.setCredentialOrdered(Configs.hasDoor(catalog().config())
                     && offer.pool().provider().getSharedCredentials() == null);
         }
         add(node);

@@ -1,9 +1,11 @@
 package dev.podpool.allocator.lifecycle;
 
+import dev.podpool.client.InputLimits;
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Failure;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
+import dev.podpool.events.MetadataAdded;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.PriorityRevised;
@@ -13,7 +15,9 @@ import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StoredRequest;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -106,6 +110,22 @@ public final class RequesterOrders {
                 life.await(open);
             }
             return Replies.done(status);
+        });
+    }
+
+    public Reply annotate(MetadataAdded facts) {
+        return ifUnfinished(facts.getId(), RequesterOrders::tooLate, open -> {
+            Map<String, String> all = new HashMap<>(open.status().getMetadata());
+            all.putAll(facts.getMetadata());
+            if (all.size() > InputLimits.MAX_METADATA) {
+                return Replies.conflict(
+                        "metadata must have at most " + InputLimits.MAX_METADATA + " entries", open.status());
+            }
+            if (!all.equals(open.status().getMetadata())) {
+                open.status().setMetadata(all);
+                requests.publish(open);
+            }
+            return Replies.done(open.status());
         });
     }
 
