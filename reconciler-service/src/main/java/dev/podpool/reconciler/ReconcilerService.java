@@ -11,6 +11,7 @@ import dev.podpool.kafka.TopicSetup;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.reconciler.doctor.ConfigExaminer;
 import dev.podpool.reconciler.doctor.Doctor;
+import dev.podpool.reconciler.doctor.FindingsPublisher;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
 import dev.podpool.reconciler.publish.ConfigPublisher;
 import dev.podpool.reconciler.publish.ConfigWatcher;
@@ -58,7 +59,7 @@ public final class ReconcilerService implements Service {
             List<ConfigListener> addons) {
         var clusters = new Clusters(settings);
         parts.add(new NamespaceSelectors(clusters, metrics));
-        parts.add(new ConfigExaminer(Doctor.forReconciler(clusters), metrics));
+        parts.add(new ConfigExaminer(Doctor.forReconciler(clusters), metrics, new FindingsPublisher(kafka)));
         parts.addAll(addons);
 
         current = new CurrentConfig(kafka, config -> parts.forEach(part -> part.onConfig(config)));

@@ -3,6 +3,7 @@ package dev.podpool.kafka;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigActivated;
 import dev.podpool.events.ConfigChanged;
+import dev.podpool.events.ConfigExamined;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.InputRejected;
 import dev.podpool.events.KubeletSettingsWanted;
@@ -39,6 +40,7 @@ final class EventTypes {
             NodeDeletionRequested.getClassSchema(),
             ConfigChanged.getClassSchema(),
             ConfigInForce.getClassSchema(),
+            ConfigExamined.getClassSchema(),
             Node.getClassSchema(),
             NodeStatus.getClassSchema(),
             RequestStatus.getClassSchema(),

@@ -23,6 +23,8 @@ public enum Topic {
     CAPACITY(1),
     /** Out: {@code KubeletSettingsWanted} by the name of a host in the reclass model. */
     KUBELET_SETTINGS(1),
+    /** Out: {@code ConfigExamined}, under one key. */
+    FINDINGS(1),
     /** Out: {@code Reply} by reply key. */
     REPLIES(Kind.LOG, Duration.ofHours(1)),
     /** Out: each {@code RequestStatus}, {@code Node} and {@code ConfigActivated}, in order, without pod specs or credentials. */

@@ -2,6 +2,7 @@ package dev.podpool.door;
 
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Capacity;
+import dev.podpool.events.ConfigExamined;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * What has ended is dropped, so its size follows the pool's and not the history's.
  */
 public final class View implements Follower.Listener {
-    static final List<Topic> TOPICS = List.of(Topic.REQUEST_STATUS, Topic.NODES, Topic.CAPACITY, Topic.CONFIG);
+    static final List<Topic> TOPICS =
+            List.of(Topic.REQUEST_STATUS, Topic.NODES, Topic.CAPACITY, Topic.CONFIG, Topic.FINDINGS);
     private static final int RECENT = 1_000;
 
     /** Hears of each change on the feeding thread. {@code before} is null for what is new. */
@@ -56,6 +58,7 @@ public final class View implements Follower.Listener {
     private final List<Observer> observers = new CopyOnWriteArrayList<>();
     private final AtomicLong changes = new AtomicLong();
     private volatile @Nullable ConfigInForce config;
+    private volatile @Nullable ConfigExamined examination;
 
     /** The last statuses that ended a request or came in a reply, oldest first. */
     private final Map<String, RequestStatus> recent = new LinkedHashMap<>();
@@ -74,6 +77,8 @@ public final class View implements Follower.Listener {
         } else if (event instanceof ConfigInForce inForce) {
             config = inForce;
             observers.forEach(observer -> observer.configChanged(inForce));
+        } else if (event instanceof ConfigExamined examined) {
+            examination = examined;
         } else if (event == null) {
             onTombstone(topic, key);
         }
@@ -236,6 +241,11 @@ public final class View implements Follower.Listener {
 
     public Optional<ConfigInForce> config() {
         return Optional.ofNullable(config);
+    }
+
+    /** What the reconciler last found when it tried a config on the clusters. */
+    public Optional<ConfigExamined> examination() {
+        return Optional.ofNullable(examination);
     }
 
     /** A number that grows whenever anything changes. */

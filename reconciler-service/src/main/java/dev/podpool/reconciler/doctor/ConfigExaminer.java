@@ -1,6 +1,7 @@
 package dev.podpool.reconciler.doctor;
 
-import dev.podpool.events.Config;
+import dev.podpool.events.CheckOutcome;
+import dev.podpool.events.ConfigExamined;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.kubernetes.Finding.Level;
@@ -8,6 +9,9 @@ import dev.podpool.runtime.ConfigListener;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Examines each config that comes into force, and tells the log and the metrics. No finding stops a pool. */
+/** Examines each config that comes into force, and tells the log, the metrics and an audience. No finding stops a pool. */
 public final class ConfigExaminer implements ConfigListener {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigExaminer.class);
 
@@ -27,14 +31,22 @@ public final class ConfigExaminer implements ConfigListener {
 
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 
+    /** Whoever wants each examination whole. */
+    public interface Audience {
+        /** Returns whether it arrived. */
+        boolean tell(ConfigExamined examination) throws InterruptedException;
+    }
+
     private final Doctor doctor;
+    private final Audience audience;
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "examiner"));
     private Future<?> next = CompletableFuture.completedFuture(null);
     private volatile Set<Finding> reported = Set.of();
 
-    public ConfigExaminer(Doctor doctor, MeterRegistry metrics) {
+    public ConfigExaminer(Doctor doctor, MeterRegistry metrics, Audience audience) {
         this.doctor = doctor;
+        this.audience = audience;
         for (Level level : Level.values()) {
             Gauge.builder("podpool.doctor.findings", () -> count(level))
                     .description("What the last examination of the config in force found")
@@ -47,24 +59,25 @@ public final class ConfigExaminer implements ConfigListener {
     public synchronized void onConfig(ConfigInForce inForce) {
         next.cancel(true);
         if (doctor.clusters().any()) {
-            schedule(inForce.getConfig(), FIRST_WAIT);
+            schedule(inForce, FIRST_WAIT);
         } else {
             LOG.info("Not trying config version {} on a cluster: this process has no kubeconfig", inForce.getVersion());
         }
     }
 
-    private void schedule(Config config, Duration wait) {
+    private void schedule(ConfigInForce config, Duration wait) {
         next = thread.schedule(() -> examine(config, wait), wait.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Comes back, less and less often, for as long as something is wrong, so that a cure clears the metric. */
-    private void examine(Config config, Duration waited) {
+    private void examine(ConfigInForce config, Duration waited) {
         try {
-            var findings = doctor.examine(config);
+            var findings = doctor.examine(config.getConfig());
             findings.stream().filter(finding -> !reported.contains(finding)).forEach(ConfigExaminer::log);
             reported = Set.copyOf(findings);
+            boolean told = audience.tell(new ConfigExamined(config.getVersion(), Instant.now(), outcomes(findings)));
             synchronized (this) {
-                if (count(Level.PROBLEM) + count(Level.WARNING) > 0
+                if ((!told || count(Level.PROBLEM) + count(Level.WARNING) > 0)
                         && !Thread.currentThread().isInterrupted()) {
                     Duration longer = waited.multipliedBy(3);
                     schedule(config, longer.compareTo(LONGEST_WAIT) < 0 ? longer : LONGEST_WAIT);
@@ -73,6 +86,17 @@ public final class ConfigExaminer implements ConfigListener {
         } catch (InterruptedException e) {
             LOG.debug("A newer config has come, or the service is stopping");
         }
+    }
+
+    private static List<CheckOutcome> outcomes(List<Finding> findings) {
+        return findings.stream()
+                .sorted(Comparator.comparing(Finding::level).reversed())
+                .map(finding -> new CheckOutcome(
+                        finding.level().name().toLowerCase(Locale.ROOT),
+                        finding.subject(),
+                        finding.message(),
+                        finding.cure()))
+                .toList();
     }
 
     private long count(Level level) {

@@ -178,7 +178,8 @@ class NodeSelectorsIT {
     @Test
     void theReconcilerFindsTheConflictWhenTheConfigArrives() throws IOException {
         var metrics = new SimpleMeterRegistry();
-        try (var examiner = new ConfigExaminer(Doctor.forReconciler(clusters(cluster.kubeconfig())), metrics)) {
+        try (var examiner = new ConfigExaminer(
+                Doctor.forReconciler(clusters(cluster.kubeconfig())), metrics, examination -> true)) {
             examiner.onConfig(inForce(Files.readString(config)));
 
             eventually()

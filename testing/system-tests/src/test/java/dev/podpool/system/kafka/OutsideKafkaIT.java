@@ -151,7 +151,7 @@ class OutsideKafkaIT {
         acls.addAll(allow("launcher", TOPIC, "node-status", WRITE));
         acls.addAll(allow("launcher", GROUP, "launcher", READ));
         acls.addAll(allow("reconciler", TOPIC, "config replies kubelet-settings", READ));
-        acls.addAll(allow("reconciler", TOPIC, "config-changes kubelet-settings", WRITE));
+        acls.addAll(allow("reconciler", TOPIC, "config-changes kubelet-settings findings", WRITE));
         acls.addAll(allow("producer", TOPIC, "requests", WRITE));
         acls.addAll(allow("producer", TOPIC, "request-status replies", READ));
         try (Admin admin = settings("", "admin", "right").kafka().admin()) {
