@@ -29,7 +29,6 @@ YAML
 }
 
 start_api() {
-  # WatchList needs a newer etcd: with this one, it makes a watch that names no resourceVersion time out.
   start api kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port 443 --advertise-address "$node_ip" \
     --service-cluster-ip-range 10.96.0.0/16 --allow-privileged --kubelet-preferred-address-types InternalIP \
     --tls-cert-file /run/cluster/tls.crt --tls-private-key-file /run/cluster/tls.key \
@@ -38,13 +37,11 @@ start_api() {
     --service-account-issuer https://kubernetes.default.svc --service-account-key-file /run/cluster/tls.key \
     --service-account-signing-key-file /run/cluster/tls.key \
     --enable-admission-plugins PodNodeSelector --admission-control-config-file /run/cluster/admission.yaml \
-    --feature-gates WatchList=false \
     --enable-priority-and-fairness=false --max-requests-inflight 0 --max-mutating-requests-inflight 0
   await api kubectl get --raw /readyz
 }
 
 restart_api() {
-  # WatchList needs a newer etcd: with this one, it makes a watch that names no resourceVersion time out.
   [[ ${1-0} =~ ^[0-9]+(\.[0-9]+)?$ ]] || fail "'$1' is not a number of seconds"
   enter /run/cluster/service stop api
   sleep "${1-0}"
