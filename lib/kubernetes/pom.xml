@@ -15,5 +15,7 @@
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-runtime</artifactId></dependency>
     <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-client</artifactId></dependency>
     <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-httpclient-okhttp</artifactId></dependency>
+    <dependency><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId></dependency>
+    <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId></dependency>
   </dependencies>
 </project>

@@ -16,12 +16,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param server the API server's URL
  * @param certificateAuthority base64 of the CA's PEM, as a kubeconfig has it; null for the system's trust store
+ * @param tlsServerName the name in the server's certificate, if that is not the host of its URL
+ * @param proxyUrl the proxy that the launcher's kubeconfig names for this server, with its password if it has one
  */
-public record Credential(String server, @Nullable String certificateAuthority, boolean skipTls, String token) {
+public record Credential(
+        String server,
+        @Nullable String certificateAuthority,
+        boolean skipTls,
+        String token,
+        @Nullable String tlsServerName,
+        @Nullable String proxyUrl) {
+
+    /** For a server that is reached directly, under its own name. */
+    public Credential(String server, @Nullable String certificateAuthority, boolean skipTls, String token) {
+        this(server, certificateAuthority, skipTls, token, null, null);
+    }
+
     /** Returns a compact JWE that only the owner of this public JWK can open. */
     public String sealTo(String publicKey) {
         Map<String, Object> json = new HashMap<>(Map.of("server", server, "skipTls", skipTls, "token", token));
         json.put("certificateAuthority", certificateAuthority);
+        json.put("tlsServerName", tlsServerName);
+        json.put("proxyUrl", proxyUrl);
         var jwe = new JWEObject(new JWEHeader(JWEAlgorithm.ECDH_ES, EncryptionMethod.A256GCM), new Payload(json));
         try {
             jwe.encrypt(new ECDHEncrypter(SealingKey.parsePublic(publicKey)));

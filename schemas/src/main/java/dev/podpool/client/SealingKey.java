@@ -77,7 +77,9 @@ public final class SealingKey {
                     JSONObjectUtils.getString(json, "server"),
                     JSONObjectUtils.getString(json, "certificateAuthority"),
                     JSONObjectUtils.getBoolean(json, "skipTls"),
-                    JSONObjectUtils.getString(json, "token"));
+                    JSONObjectUtils.getString(json, "token"),
+                    JSONObjectUtils.getString(json, "tlsServerName"),
+                    JSONObjectUtils.getString(json, "proxyUrl"));
         } catch (ParseException | JOSEException e) {
             throw new IllegalArgumentException("the credential was not sealed to this key", e);
         }

@@ -1,17 +1,20 @@
 package dev.podpool.launcher.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.podpool.client.Credential;
+import dev.podpool.kubernetes.Clusters;
 import dev.podpool.kubernetes.Contexts;
+import dev.podpool.kubernetes.KubeContext;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.CallRefusal.Kind;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -42,6 +45,7 @@ public final class ApiServer implements AutoCloseable {
     private final MeterRegistry meters;
     private final ThreadPoolExecutor threads;
     private @Nullable KubernetesClient client;
+    private volatile @Nullable KubeContext loaded;
 
     public ApiServer(@Nullable String context, Contexts contexts, int calls, MeterRegistry meters) {
         this.context = context;
@@ -100,24 +104,29 @@ public final class ApiServer implements AutoCloseable {
             throw new CallRefusedException(Kind.BUSY, "the launcher is stopping");
         }
         if (client == null) {
-            Config config = contexts.load(context);
-            config.setUserAgent("podpool-launcher");
-            config.setRequestRetryBackoffLimit(0);
-            config.setRequestTimeout(TIMEOUT_SECONDS * 1000);
-            // This doubles five times at most, so a watch is back within 2 s of its server.
-            config.setWatchReconnectInterval(50);
-            client = new KubernetesClientBuilder()
-                    .withConfig(config)
-                    .withKubernetesSerialization(TrimmedModel.SERIALIZATION)
-                    .build();
+            loaded = contexts.load(context);
+            client = loaded.connect(ApiServer::tune, TrimmedModel.SERIALIZATION);
         }
         return client;
+    }
+
+    /** The way to this server for a job with this token, which the server has issued. */
+    Credential credential(String token) {
+        return requireNonNull(loaded).credential(token);
+    }
+
+    private static void tune(Config config) {
+        config.setUserAgent("podpool-launcher");
+        config.setRequestRetryBackoffLimit(0);
+        config.setRequestTimeout(TIMEOUT_SECONDS * 1000);
+        // This doubles five times at most, so a watch is back within 2 s of its server.
+        config.setWatchReconnectInterval(50);
     }
 
     private JsonNode send(String method, String path, @Nullable JsonNode body) {
         KubernetesClient connected = client();
         HttpClient http = connected.getHttpClient();
-        String server = Contexts.server(connected.getConfiguration());
+        String server = requireNonNull(loaded).server();
         var request = http.newHttpRequestBuilder().uri(server + path).timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
         if (body != null) {
             String type = method.equals("PATCH") ? "application/merge-patch+json" : "application/json";
@@ -131,6 +140,9 @@ public final class ApiServer implements AutoCloseable {
             code = response.code();
             return method.equals("DELETE") && response.isSuccessful() ? MissingNode.getInstance() : answer(response);
         } catch (ExecutionException e) {
+            if (Clusters.rootCause(e) instanceof Contexts.Unusable noCredentials) {
+                throw noCredentials;
+            }
             String cause = String.valueOf(e.getCause());
             throw new CallRefusedException(
                     cause.contains("PKIX") ? Kind.DENIED : Kind.BUSY, "cannot reach " + server + ": " + cause);

@@ -19,13 +19,8 @@ import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.CallRefusal.Kind;
 import dev.podpool.launcher.rules.NodePart;
-import io.fabric8.kubernetes.client.Config;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.text.ParseException;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -126,9 +121,8 @@ public final class JobCredentials {
     private CompletableFuture<SealedCredential> token(AccessManifests access, CredentialOrder order) {
         return api.call("POST", accounts(access.node()) + "/" + access.name() + "/token", access.tokenRequest())
                 .thenApply(answer -> {
-                    Credential credential = credential(
-                            api.client().getConfiguration(),
-                            answer.at("/status/token").asText());
+                    Credential credential =
+                            api.credential(answer.at("/status/token").asText());
                     return new SealedCredential(
                             credential.sealTo(order.getKey()),
                             Instant.parse(
@@ -191,12 +185,8 @@ public final class JobCredentials {
             if (last != null && now.isBefore(last.readAt().plusSeconds(SHARED_SECONDS))) {
                 return last;
             }
-            Config config = contexts.loadNamed(name);
-            String token = config.getAutoOAuthToken();
-            if (token == null || token.isEmpty()) {
-                throw new CallRefusedException(Kind.INVALID, "context " + name + " of shared-credentials has no token");
-            }
-            return new Shared(credential(config, token), expiry(token), now);
+            Credential credential = contexts.loadNamed(name).credentialToShare();
+            return new Shared(credential, expiry(credential.token()), now);
         });
     }
 
@@ -209,17 +199,5 @@ public final class JobCredentials {
         } catch (ParseException opaque) {
             return null;
         }
-    }
-
-    private static Credential credential(Config config, String token) {
-        String authority = config.getCaCertData();
-        if (authority == null && config.getCaCertFile() != null) {
-            try {
-                authority = Base64.getEncoder().encodeToString(Files.readAllBytes(Path.of(config.getCaCertFile())));
-            } catch (IOException e) {
-                throw new CallRefusedException(Kind.DENIED, "cannot read the cluster's CA certificate: " + e);
-            }
-        }
-        return new Credential(Contexts.server(config), authority, config.isTrustCerts(), token);
     }
 }

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -54,7 +55,17 @@ public record Doctor(Clusters clusters, List<ClusterCheck> checks) {
         String subject = Clusters.describe(context);
         try (KubernetesClient client = clusters.connect(context)) {
             String version = client.getKubernetesVersion().getGitVersion();
-            findings.add(Finding.ok(subject, "Kubernetes " + version + " at " + client.getMasterUrl()));
+            Optional<String> user = Clusters.userOf(client);
+            if (user.equals(Optional.of(Clusters.ANONYMOUS))) {
+                return Set.of(Finding.problem(
+                        subject,
+                        "the cluster takes podpool for " + Clusters.ANONYMOUS,
+                        "give the context a user whose credentials this cluster knows"));
+            }
+            findings.add(Finding.ok(
+                    subject,
+                    "Kubernetes " + version + " at " + client.getMasterUrl()
+                            + user.map(name -> ", as " + name).orElse("")));
             var target = new ExaminedCluster(config, context, providers, client);
             checks.forEach(check -> check.examine(target, findings::add));
         } catch (RuntimeException e) {

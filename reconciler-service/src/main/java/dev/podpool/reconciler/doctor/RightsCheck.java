@@ -11,6 +11,7 @@ import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
 import dev.podpool.kubernetes.Clusters;
+import dev.podpool.kubernetes.Contexts;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.kubernetes.Finding.Level;
 import dev.podpool.kubernetes.Right;
@@ -97,11 +98,8 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
     private Finding sharedCredentials(String context, RightsNeed need, String namespace) {
         String cure = "make shared-credentials name a kubeconfig context whose user has a token";
         try (KubernetesClient account = clusters.connect(context)) {
-            var config = account.getConfiguration();
-            boolean token = config.getAutoOAuthToken() != null || config.getOauthTokenProvider() != null;
-            return token && config.getCurrentContext() != null
-                    ? need.ask(account, namespace)
-                    : Finding.problem(need.subject(), "context " + context + " has no token to share", cure);
+            new Contexts(clusters.settings()).loadNamed(context).credentialToShare();
+            return need.ask(account, namespace);
         } catch (KubernetesClientException e) {
             return Finding.problem(need.subject(), "cannot use shared-credentials: " + Clusters.reason(e), cure);
         }

@@ -46,7 +46,7 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
 
     private final OperatorImages images;
     private final StatusReporter reporter;
-    private @Nullable StepRunner writer;
+    private @Nullable PlanWriter writer;
 
     public ZuulReconciler(KubernetesClient client, OperatorImages images, MeterRegistry metrics) {
         this.images = images;
@@ -55,7 +55,7 @@ public final class ZuulReconciler implements Reconciler<Zuul> {
 
     @Override
     public List<EventSource<?, Zuul>> prepareEventSources(EventSourceContext<Zuul> context) {
-        writer = new StepRunner(context, reporter);
+        writer = new PlanWriter(context, reporter);
         return writer.watches().eventSources();
     }
 

@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
  * <p>It replaces objects whole. Server-side apply would keep what others have added, be that an edit by hand or the
  * previous operator's probes and volumes.
  */
-final class StepRunner {
+final class PlanWriter {
     private final KubernetesClient client;
     private final StatusReporter reporter;
     private final OperatorInformers watches;
@@ -27,7 +27,7 @@ final class StepRunner {
 
     private record LastWrite(String wanted, String stored) {}
 
-    StepRunner(EventSourceContext<Zuul> context, StatusReporter reporter) {
+    PlanWriter(EventSourceContext<Zuul> context, StatusReporter reporter) {
         this.client = context.getClient();
         this.reporter = reporter;
         this.watches = new OperatorInformers(
