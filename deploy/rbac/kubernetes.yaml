@@ -4,9 +4,10 @@ kind: ClusterRole
 metadata:
   name: podpool-launcher
 rules:
+  # A patch marks a warm node with the request that it is handed to.
   - apiGroups: [""]
     resources: [namespaces, pods]
-    verbs: [create, delete, get, list, watch]
+    verbs: [create, delete, get, list, patch, watch]
   # Only events tell of a missing storage class, or of a missing secret behind a volume.
   - apiGroups: [""]
     resources: [events]

@@ -4,9 +4,10 @@ kind: Role
 metadata:
   name: podpool-launcher
 rules:
+  # A patch marks a warm pod with the request that it is handed to.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [create, delete, get, list, watch]
+    verbs: [create, delete, get, list, patch, watch]
   # A node counts until its volumes are gone.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]

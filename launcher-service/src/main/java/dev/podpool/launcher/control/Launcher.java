@@ -76,6 +76,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         post(() -> {
             live.forEach((id, node) -> record(id, node, true));
             partitions.add(partition);
+            live.values().forEach(reports::sendRecord);
             in(partition).forEach(this::step);
         });
     }
@@ -120,15 +121,15 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
 
     void seen(WatchedSite place, NodePart part) {
         TrackedNode tracked = track(place, part.nodeId());
-        if (tracked.heeds(place)) {
-            tracked.known.saw(part, clock.instant());
+        if (tracked.heeds(place, part)) {
+            tracked.saw(place, part, clock.instant());
             step(tracked);
         }
     }
 
     void gone(WatchedSite place, NodePart part) {
         TrackedNode tracked = nodes.get(new Key(place.key.installation(), part.nodeId()));
-        if (tracked != null && tracked.heeds(place)) {
+        if (tracked != null && tracked.heeds(place, part)) {
             tracked.known.sawGone(part);
             step(tracked);
         }
@@ -177,8 +178,8 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
             place.watcher.parts().forEach(part -> {
                 TrackedNode tracked = track(place, part.nodeId());
                 // A cached part is news only if a read or a delete was wrong to find it gone.
-                if (tracked.heeds(place) && !tracked.known.observed.has(part)) {
-                    tracked.known.saw(part, clock.instant());
+                if (tracked.heeds(place, part) && !tracked.known.observed.has(part)) {
+                    tracked.saw(place, part, clock.instant());
                 }
             });
         }
@@ -215,7 +216,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         NodeStep step = planner.next(
                 tracked.known, new SiteView(place.watching, place.runner.cordons::include), clock.instant());
         if (step.phase() != null) {
-            report(tracked, tracked.status(step.phase(), step.reason()));
+            report(tracked, tracked.status(step.phase(), step.reason(), step.parts()));
         }
         wake(tracked, step.wakeAt());
         if (node == null || step.action() == Action.NONE) {

@@ -44,11 +44,26 @@ public final class Reports implements AutoCloseable {
         producer.partitionsFor(topic);
     }
 
+    /** Tells the allocator what the nodes topic says of a node, in case one of the two has lost writes. */
+    void sendRecord(Node node) {
+        NodeStatus status = NodeStatus.newBuilder()
+                .setNodeId(node.getId())
+                .setAttempt(node.getAttempt())
+                .setPhase(NodePhase.RECORDED)
+                .setRecordedAs(node.getState())
+                .setRun(node.getRun())
+                .setSite(node.getSite())
+                .setNamespace(node.getNamespace())
+                .setPod(node.getPod())
+                .build();
+        send(status, node, () -> {});
+    }
+
     void send(NodeStatus status, @Nullable Node node, Runnable failed) {
         Level level =
                 switch (status.getPhase()) {
-                    case STARTING, READY, GONE -> Level.DEBUG;
-                    case FAILED, HOPELESS, DISRUPTED, LOST, STUCK, STRAY -> Level.WARN;
+                    case STARTING, READY, GONE, RECORDED -> Level.DEBUG;
+                    case FAILED, HOPELESS, DISRUPTED, LOST, STUCK, STRAY, TAKEN -> Level.WARN;
                 };
         String phase = status.getPhase().name().toLowerCase(Locale.ROOT);
         var line = LOG.atLevel(level).addKeyValue("node", status.getNodeId());

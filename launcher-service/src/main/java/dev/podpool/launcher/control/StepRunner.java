@@ -9,9 +9,12 @@ import dev.podpool.launcher.kubernetes.ApiServer;
 import dev.podpool.launcher.kubernetes.Cordons;
 import dev.podpool.launcher.kubernetes.JobCredentials;
 import dev.podpool.launcher.kubernetes.PartCalls;
+import dev.podpool.launcher.kubernetes.UseMarks;
+import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.NodeKnowledge;
 import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.NodeStep;
+import dev.podpool.launcher.rules.NodeUse;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -56,6 +59,12 @@ final class StepRunner implements AutoCloseable {
                         .thenCompose(checked ->
                                 step.action() == NodeStep.Action.MAKE_POD ? parts.makePod() : parts.makeNamespace())
                         .thenApply(part -> now -> known.made(part, now));
+            case CHECK_USE -> {
+                NodePart main = known.main();
+                yield (main == null ? completedFuture(NodeUse.NONE) : new UseMarks(api, node, main).check())
+                        .thenApply(use -> now -> known.progress.learned(use));
+            }
+            case MARK -> mark(node, known);
             case PREPARE ->
                 credentials
                         .prepare(node, requireNonNull(known.main()))
@@ -63,7 +72,9 @@ final class StepRunner implements AutoCloseable {
             case GRANT ->
                 credentials
                         .grant(node, requireNonNull(known.main()), known.progress.isPrepared())
-                        .thenApply(credential -> now -> known.granted(began, credential));
+                        .thenCombine(
+                                mark(node, known),
+                                (credential, marked) -> marked.andThen(now -> known.granted(began, credential)));
             case CLEAR, DELETE, FORCE -> {
                 CompletableFuture<List<NodePart>> deleted =
                         parts.delete(step.parts(), step.action() == NodeStep.Action.FORCE);
@@ -73,6 +84,15 @@ final class StepRunner implements AutoCloseable {
                 yield deleted.thenApply(gone -> now -> gone.forEach(known::sawGone));
             }
         };
+    }
+
+    private CompletableFuture<Consumer<Instant>> mark(Node node, NodeKnowledge known) {
+        if (!known.needsMark()) {
+            return completedFuture(now -> {});
+        }
+        return new UseMarks(api, node, requireNonNull(known.main()))
+                .write()
+                .thenApply(written -> now -> known.progress.marked(PartMarks.holderOf(node)));
     }
 
     @Override

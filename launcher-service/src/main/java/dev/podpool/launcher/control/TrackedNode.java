@@ -8,6 +8,8 @@ import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.kubernetes.PartWatcher;
 import dev.podpool.launcher.rules.NodeKnowledge;
 import dev.podpool.launcher.rules.NodePart;
+import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A node that has a live record, or parts in a cluster. */
@@ -28,45 +30,65 @@ final class TrackedNode {
 
     final Alarm alarm;
 
+    /** Where a part was last seen that no record explains. */
+    private WatchedSite foreignPlace;
+
     private @Nullable PartWatcher project;
 
     TrackedNode(String id, WatchedSite place, Alarm alarm) {
         this.alarm = alarm;
         this.id = id;
         this.place = place;
+        foreignPlace = place;
     }
 
-    NodeStatus status(NodePhase phase, String reason) {
+    /** @param subjects the parts that the status is about, if they are not just the record's own */
+    NodeStatus status(NodePhase phase, String reason, List<NodePart> subjects) {
         Node node = known.node();
         var status = new NodeStatus();
         status.setNodeId(id);
         status.setPhase(phase);
         status.setReason(reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
         NodePart part;
-        if (node == null) {
-            part = known.observed.parts().stream()
+        if (node == null || phase == NodePhase.TAKEN) {
+            part = subjects.stream()
                     .filter(found -> found.is(NodePart.Kind.POD))
                     .findFirst()
-                    .orElse(known.observed.parts().get(0));
+                    .orElse(subjects.get(0));
             status.setAttempt(Math.max(1, part.attempt()));
             status.setNamespace(part.namespace());
-            status.setSite(place.siteOf(part));
+            status.setSite((known.observed.isOwn(part) && node != null ? place : foreignPlace).siteOf(part));
+            status.setRun(part.marks().run());
         } else {
             part = known.main();
             status.setAttempt(node.getAttempt());
             status.setNamespace(part == null ? SiteDriver.namespaceOf(node) : part.namespace());
             status.setCredential(phase == NodePhase.READY ? known.progress.credential() : null);
+            status.setRun(node.getRun());
         }
+        status.setDoubtedIn(node == null ? null : node.getDoubtedIn());
         if (part != null && part.is(NodePart.Kind.POD)) {
             status.setPod(part.name());
             status.setHost(part.host());
+            if (part.job() != null) {
+                status.setContainer(part.job().name());
+                status.setRestarts(part.job().restarts());
+            }
         }
         return status;
     }
 
+    /** Takes a part that a watch shows. */
+    void saw(WatchedSite source, NodePart part, Instant now) {
+        known.saw(part, now);
+        if (known.node() == null || !known.observed.isOwn(part)) {
+            foreignPlace = source;
+        }
+    }
+
     /** Two contexts may reach one cluster. Their watches lag differently, so only the node's own is believed. */
-    boolean heeds(WatchedSite source) {
-        return source == place || known.node() == null || !place.watching;
+    boolean heeds(WatchedSite source, NodePart part) {
+        return source == place || known.node() == null || !place.watching || !known.observed.isOwn(part);
     }
 
     /** Whether a status repeats the last one. Within a phase, only a reason to wait or a credential counts as new. */

@@ -9,6 +9,7 @@ import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.Verdict;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +44,7 @@ final class WatchedSite implements PartWatcher.Listener {
     boolean watching;
 
     private final Launcher launcher;
+    private final CompletableFuture<Void> firstCaughtUp = new CompletableFuture<>();
     private volatile boolean complained;
 
     WatchedSite(Key key, StepRunner runner, Launcher launcher) {
@@ -50,6 +52,11 @@ final class WatchedSite implements PartWatcher.Listener {
         this.runner = runner;
         this.launcher = launcher;
         watcher = new PartWatcher(runner.api, key.installation(), key.driver(), key.namespace(), this);
+    }
+
+    /** Runs a task, on any thread, once the cluster has answered. */
+    void whenWatching(Runnable task) {
+        var unused = firstCaughtUp.thenRun(task);
     }
 
     /** The site that would have put a node there, or failing that any other, which serves to delete it. */
@@ -85,6 +92,7 @@ final class WatchedSite implements PartWatcher.Listener {
     @Override
     public void caughtUp() {
         launcher.post(() -> launcher.caughtUp(this));
+        firstCaughtUp.complete(null);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.podpool.events.Provider;
 import dev.podpool.events.Site;
 import dev.podpool.events.Template;
 import dev.podpool.kubernetes.Contexts;
+import dev.podpool.kubernetes.OtherInstallations;
 import dev.podpool.launcher.kubernetes.CallRefusedException;
 import dev.podpool.launcher.rules.CallRefusal;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -29,6 +30,7 @@ final class WatchedSites {
     private final Map<Optional<String>, StepRunner> runners = new HashMap<>();
     private final Map<WatchedSite.Key, WatchedSite> places = new HashMap<>();
     private final Set<WatchedSite> configured = new HashSet<>();
+    private final Set<Site> surveyed = new HashSet<>();
 
     WatchedSites(Launcher launcher, Contexts contexts, int calls, MeterRegistry meters) {
         this.launcher = launcher;
@@ -61,11 +63,24 @@ final class WatchedSites {
                 var site = new Site(provider.getName(), pool.getName(), provider.getDriver(), provider.getContext());
                 WatchedSite place = of(inForce.getInstallation(), site);
                 configured.add(place);
+                if (surveyed.add(site)) {
+                    place.whenWatching(() -> nameLeftovers(place, provider, pool));
+                }
                 if (provider.getSharedCredentials() == null) {
                     checkRights(place, site, pool);
                 }
             }
         }
+    }
+
+    private static void nameLeftovers(WatchedSite place, Provider provider, Pool pool) {
+        String own = place.key.installation();
+        var unused = place.runner
+                .api
+                .call("GET", OtherInstallations.listing(provider, pool, own), null)
+                .thenAccept(listing -> OtherInstallations.in(listing, provider, pool, own)
+                        .forEach(found ->
+                                LOG.warn("The {} {}. Cure: {}", found.subject(), found.message(), found.cure())));
     }
 
     private static void checkRights(WatchedSite place, Site site, Pool pool) {

@@ -80,7 +80,7 @@ public final class ApiServer implements AutoCloseable {
     }
 
     /** Fails with {@link CallRefusedException}. */
-    CompletableFuture<JsonNode> call(String method, String path, @Nullable JsonNode body) {
+    public CompletableFuture<JsonNode> call(String method, String path, @Nullable JsonNode body) {
         return run(() -> send(method, path, body));
     }
 

@@ -11,6 +11,7 @@ import dev.podpool.events.NodeKind;
 import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.manifests.ObjectNames;
+import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.NodePart.Kind;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
@@ -37,20 +39,21 @@ public record PartCalls(ApiServer api, Node node) {
         String namespace = SiteDriver.namespaceOf(node);
         String name = ObjectNames.pod(node, node.getAttempt());
         ObjectNode pod = Manifests.pod(node);
-        boolean quickStop = pod.at("/metadata/annotations").has(Manifests.QUICK_STOP);
+
         return api.create(ApiServer.core(namespace, "pods"), pod, path(Kind.POD, namespace, name))
-                .thenApply(made -> made(Kind.POD, made, Verdict.PENDING, quickStop));
+                .thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
     }
 
     public CompletableFuture<NodePart> makeNamespace() {
         String name = SiteDriver.namespaceOf(node);
         SiteDriver.NamespaceRecipe recipe = driver().recipe(node, name).orElseThrow();
         return api.create(recipe.path(), recipe.body(), path(Kind.NAMESPACE, name, name))
-                .thenCompose(made -> recipe.patch() == null
-                        ? completedFuture(made)
-                        : api.call("PATCH", SiteDriver.NAMESPACES + "/" + name, recipe.patch())
-                                .thenApply(patched -> made))
-                .thenApply(made -> made(Kind.NAMESPACE, made, Verdict.READY, false));
+                .thenCompose(made ->
+                        recipe.patch() == null || !Objects.equals(marksOf(made).run(), node.getRun())
+                                ? completedFuture(made)
+                                : api.call("PATCH", SiteDriver.NAMESPACES + "/" + name, recipe.patch())
+                                        .thenApply(patched -> made))
+                .thenApply(made -> made(Kind.NAMESPACE, made, Verdict.READY));
     }
 
     /** The node's namespace and pods as they are now: those that are known, and those that may have been made. */
@@ -99,7 +102,7 @@ public record PartCalls(ApiServer api, Node node) {
     private CompletableFuture<Optional<NodePart>> delete(NodePart part, boolean force) {
         ObjectNode options = deleteOptions();
         options.putObject("preconditions").put("uid", part.uid());
-        if (force || part.quickStop()) {
+        if (force || part.marks().quickStop()) {
             options.put("gracePeriodSeconds", force ? 0 : 1);
         }
         return api.call("DELETE", path(part.kind(), part.namespace(), part.name()), options)
@@ -144,7 +147,7 @@ public record PartCalls(ApiServer api, Node node) {
     }
 
     /** The answer to a create is not worth reading in full: a watch brings the same object. */
-    private NodePart made(Kind kind, JsonNode object, Verdict verdict, boolean quickStop) {
+    private NodePart made(Kind kind, JsonNode object, Verdict verdict) {
         JsonNode metadata = object.path("metadata");
         return new NodePart(
                 kind,
@@ -159,7 +162,14 @@ public record PartCalls(ApiServer api, Node node) {
                         : null,
                 verdict,
                 null,
-                quickStop);
+                marksOf(object),
+                null);
+    }
+
+    static PartMarks marksOf(JsonNode object) {
+        Map<String, String> annotations = new HashMap<>();
+        object.at("/metadata/annotations").forEachEntry((key, value) -> annotations.put(key, value.asText()));
+        return PartMarks.read(annotations);
     }
 
     static NodePart of(Kind kind, HasMetadata object, ObjectNames.Origin origin) {
@@ -177,7 +187,8 @@ public record PartCalls(ApiServer api, Node node) {
                         : Duration.ofSeconds(requireNonNullElse(metadata.getDeletionGracePeriodSeconds(), 0L)),
                 pod == null ? PodJudge.judge(metadata) : PodJudge.judge(pod),
                 pod == null ? null : pod.getSpec().getNodeName(),
-                metadata.getAnnotations().containsKey(Manifests.QUICK_STOP));
+                PartMarks.read(metadata.getAnnotations()),
+                pod == null ? null : PodJudge.jobContainer(pod));
     }
 
     /** Ends when all have ended, so that none is still in flight after a failure. */

@@ -26,7 +26,7 @@ public final class TrimmedModel {
     @JsonIncludeProperties({"nodeName", "restartPolicy", "containers", "initContainers"})
     private interface OfPodSpec {}
 
-    @JsonIncludeProperties({"name", "restartPolicy", "state"})
+    @JsonIncludeProperties({"name", "restartPolicy", "resources", "state", "lastState", "restartCount"})
     private interface OfContainer {}
 
     @JsonIncludeProperties({"apiVersion", "kind", "metadata"})

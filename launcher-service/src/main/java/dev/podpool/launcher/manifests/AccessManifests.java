@@ -62,6 +62,13 @@ public record AccessManifests(Node node, String namespace, String uid) {
         return request;
     }
 
+    /** An account without rights. That it exists shows that a job has had the node, where the node cannot be patched. */
+    public ObjectNode useMarker() {
+        ObjectNode marker = account();
+        marker.withObjectProperty("metadata").put("name", name() + "-used");
+        return marker;
+    }
+
     private ObjectNode owned(String apiVersion, String kind) {
         ObjectNode object = Manifests.object(apiVersion, kind, name());
         Manifests.put(object, "labels", Manifests.ownerLabels(node));

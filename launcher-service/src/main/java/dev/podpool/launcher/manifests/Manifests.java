@@ -25,6 +25,11 @@ public final class Manifests {
     /** Marks a pod whose spec asks for no time to stop. Its idle shell may ignore SIGTERM, and would hold a slot. */
     public static final String QUICK_STOP = "podpool.dev/quick-stop";
 
+    /** Names the job's container, since admission may put a sidecar first. */
+    public static final String CONTAINER = "podpool.dev/container";
+
+    public static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
+
     static final ObjectMapper JSON = new ObjectMapper();
 
     private Manifests() {}
@@ -34,12 +39,15 @@ public final class Manifests {
         JsonNode spec = parse(template.getPodSpec());
         for (JsonNode volume : spec.path("volumes")) {
             if (volume.at("/ephemeral/volumeClaimTemplate") instanceof ObjectNode claim) {
-                put(claim, "labels", ownerLabels(node));
+                put(PartMarks.addRun(claim, node), "labels", ownerLabels(node));
             }
         }
-        ObjectNode pod = describe(object("v1", "Pod", ObjectNames.pod(node, node.getAttempt())), node);
-        put(pod, "labels", ownerLabels(node));
+        ObjectNode pod = object("v1", "Pod", ObjectNames.pod(node, node.getAttempt()));
+        String job = template.getAnnotations()
+                .getOrDefault(DEFAULT_CONTAINER, spec.at("/containers/0/name").asText());
         put(pod, "annotations", template.getAnnotations());
+        put(pod, "annotations", Map.of(CONTAINER, job, DEFAULT_CONTAINER, job));
+        put(describe(pod, node), "labels", ownerLabels(node));
         if (!spec.has("terminationGracePeriodSeconds") && spec.findValue("preStop") == null) {
             put(pod, "annotations", Map.of(QUICK_STOP, "true"));
         }
@@ -53,7 +61,7 @@ public final class Manifests {
     /** OpenShift takes only name, display name and description from it, so a project is known by its name alone. */
     public static ObjectNode projectRequest(Node node, String name) {
         return describe(object("project.openshift.io/v1", "ProjectRequest", name), node)
-                .put("description", "Node " + node.getId() + " of podpool " + node.getInstallation());
+                .put("description", PartMarks.projectDescription(node));
     }
 
     /** A merge patch that gives a new project's namespace what a ProjectRequest cannot. */
@@ -104,13 +112,8 @@ public final class Manifests {
         annotations.put("podpool.dev/label", node.getLabel());
         annotations.put("podpool.dev/provider", node.getSite().getProvider());
         annotations.put("podpool.dev/pool", node.getSite().getPool());
-        NodesRequested request = launch(node).getRequest();
-        if (request != null) {
-            annotations.put("podpool.dev/request", request.getId());
-            annotations.put("podpool.dev/tenant", request.getTenant());
-        }
         put(object, "annotations", annotations);
-        return object;
+        return PartMarks.addHolder(PartMarks.addRun(object, node), node);
     }
 
     /** The request under the names that Nodepool gives its fields. A warm node has none. */

@@ -28,10 +28,7 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
     private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
 
     NodeStep next(boolean watching) {
-        if (known.observed.parts().stream().anyMatch(part -> part.attempt() > node.getAttempt())) {
-            // This launcher's record is out of date, and the newer one is on its way.
-            return NodeStep.WAIT;
-        }
+
         return NodePlanner.unlessDenied(known, watching ? advance() : blocked("connecting to the cluster"));
     }
 
@@ -43,7 +40,7 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
         if (known.progress.stage() == NodeProgress.Stage.POD_MADE) {
             return NodeStep.report(
                     NodePhase.DISRUPTED,
-                    known.observed.causeOfEnd(Kind.POD, node.getAttempt()).orElse("the pod was deleted"));
+                    known.observed.causeOfEnd(Kind.POD, node.getAttempt()).orElse(PodJudge.DELETED));
         }
         List<NodePart> leftovers = NodePlanner.leftovers(node, known);
         if (!leftovers.isEmpty()) {
@@ -92,7 +89,10 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
     }
 
     private NodeStep handOver() {
-        return lacksCredential() ? trying(Action.GRANT) : NodeStep.report(NodePhase.READY, "");
+        if (lacksCredential()) {
+            return trying(Action.GRANT);
+        }
+        return known.needsMark() ? trying(Action.MARK) : NodeStep.report(NodePhase.READY, "");
     }
 
     private boolean lacksCredential() {

@@ -3,6 +3,7 @@ package dev.podpool.launcher.rules;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.SealedCredential;
+import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.NodeProgress.AccountState;
 import dev.podpool.launcher.rules.NodeProgress.Creates;
@@ -47,6 +48,21 @@ public final class NodeKnowledge {
         return node != null && node.getState() == NodeState.READY && node.getRequestId() == null;
     }
 
+    /** Whether the cluster has yet to be told who has the node or, of a warm pod, that nobody does. */
+    public boolean needsMark() {
+        NodePart main = main();
+        if (node == null || main == null) {
+            return false;
+        }
+        String holder = PartMarks.holderOf(node);
+        boolean worthSaying = !holder.equals(PartMarks.NOBODY) || (isWarm() && main.is(Kind.POD));
+        // A holder's mark is never replaced.
+        String mark = main.marks().holder();
+        return worthSaying
+                && (mark == null || (mark.equals(PartMarks.NOBODY) && !mark.equals(holder)))
+                && !holder.equals(progress.markedFor());
+    }
+
     /** What the requester gets: this attempt's pod, or the namespace. */
     public @Nullable NodePart main() {
         return node == null ? null : find(Kind.givenTo(node));
@@ -63,20 +79,30 @@ public final class NodeKnowledge {
      * @param takenOver whether another launcher may have worked on it
      */
     public boolean ordered(@Nullable Node next, boolean takenOver, Instant now) {
-        Node before = node;
+        // A record of another run is that of another node with the same id.
+        Node before = node != null && next != null && !Objects.equals(node.getRun(), next.getRun()) ? null : node;
         node = next;
+        observed.compareWith(next);
         if (before == null) {
             boolean isNew = next != null && next.getState() == NodeState.LAUNCHING && next.getAttempt() == 1;
             progress.note(isNew && !takenOver && observed.isEmpty() ? Creates.NONE : Creates.IN_DOUBT);
+            progress.learned(progress.creates() == Creates.NONE ? NodeUse.NONE : null);
+        }
+        if (next != null
+                && next.getDoubtedIn() == null
+                && !PartMarks.holderOf(next).equals(PartMarks.NOBODY)) {
+            progress.learned(NodeUse.by(PartMarks.holderOf(next)));
         }
         if (before == null || next == null || before.getAttempt() != next.getAttempt()) {
             if (progress.stage() == Stage.POD_MADE) {
                 progress.enter(find(Kind.NAMESPACE) == null ? Stage.ORDERED : Stage.NAMESPACE_MADE);
             }
             progress.reordered(true, now);
+            progress.marked(null);
             notePod();
         } else if (before.getState() != next.getState()
                 || !Objects.equals(before.getRequestId(), next.getRequestId())
+                || !Objects.equals(before.getDoubtedIn(), next.getDoubtedIn())
                 || !Objects.equals(before.getCredentialOrder(), next.getCredentialOrder())) {
             progress.reordered(before.getState() != next.getState(), now);
         } else {
@@ -104,7 +130,7 @@ public final class NodeKnowledge {
         if (observed.hasDeparted(part)) {
             return;
         }
-        if (part.is(Kind.NAMESPACE) && progress.stage() == Stage.ORDERED) {
+        if (part.is(Kind.NAMESPACE) && observed.isOwn(part) && progress.stage() == Stage.ORDERED) {
             progress.enter(Stage.NAMESPACE_MADE);
         }
         if (!observed.has(part)) {

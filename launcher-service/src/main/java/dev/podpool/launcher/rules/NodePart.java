@@ -2,6 +2,7 @@ package dev.podpool.launcher.rules;
 
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
+import dev.podpool.launcher.manifests.PartMarks;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt the attempt that made it; a namespace serves all attempts
  * @param namespace where it is; a namespace's own name
  * @param grace set once it is terminating: the time that it was given to stop
- * @param quickStop whether its spec leaves the grace period to podpool
+ * @param job null unless it is a pod whose status has been read
  */
 public record NodePart(
         Kind kind,
@@ -24,7 +25,8 @@ public record NodePart(
         @Nullable Duration grace,
         Verdict verdict,
         @Nullable String host,
-        boolean quickStop) {
+        PartMarks marks,
+        @Nullable JobContainer job) {
 
     /** An OpenShift project counts as a namespace. */
     public enum Kind {

@@ -10,6 +10,7 @@ import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +34,18 @@ public record NodePlanner(Duration stuckAfter) {
             return known.observed.isEmpty() || !watching
                     ? NodeStep.WAIT
                     : NodeStep.report(
-                            NodePhase.STRAY, "found " + known.observed.parts().get(0) + " with no live record");
+                                    NodePhase.STRAY,
+                                    "found " + known.observed.parts().get(0) + " with no live record")
+                            .doing(Action.NONE, known.observed.parts());
         }
+        NodeStep step = (watching ? LostDataGuard.intervene(node, known) : Optional.<NodeStep>empty())
+                .orElseGet(() -> follow(node, known, site, now));
+        boolean paused = step.action() != Action.NONE && now.isBefore(known.retries.nextTry());
+        return paused ? step.doing(Action.NONE).wakingBy(known.retries.nextTry()) : step;
+    }
+
+    private NodeStep follow(Node node, NodeKnowledge known, SiteView site, Instant now) {
+        boolean watching = site.watching();
         NodeStep step =
                 switch (node.getState()) {
                     case LAUNCHING -> new LaunchPlanner(node, known, now).next(watching);
@@ -46,8 +57,7 @@ public record NodePlanner(Duration stuckAfter) {
         if (watching && node.getState() != NodeState.DELETING && node.getState() != NodeState.STRAY) {
             step = removing(step, Action.CLEAR, leftovers(node, known), known, now);
         }
-        boolean paused = step.action() != Action.NONE && now.isBefore(known.retries.nextTry());
-        return paused ? step.doing(Action.NONE).wakingBy(known.retries.nextTry()) : step;
+        return step;
     }
 
     /** What earlier attempts made, which includes a create that landed late. */
@@ -77,6 +87,12 @@ public record NodePlanner(Duration stuckAfter) {
             return NodeStep.report(NodePhase.DISRUPTED, "its host " + main.host() + " is cordoned");
         }
         if (node.getCredentialOrder() == null) {
+            if (watching && known.needsMark()) {
+                return NodeStep.WAIT.doing(Action.MARK);
+            }
+            if (watching && node.getDoubtedIn() != null) {
+                return NodeStep.report(NodePhase.READY, "");
+            }
             boolean unprepared = known.isWarm()
                     && node.getCredentialOrdered()
                     && known.progress.account() == NodeProgress.AccountState.UNKNOWN;
@@ -101,11 +117,12 @@ public record NodePlanner(Duration stuckAfter) {
         if (main == null) {
             return known.observed
                     .causeOfEnd(Kind.givenTo(node), node.getAttempt())
-                    .orElse("it no longer exists in the cluster");
+                    .orElse("it no longer exists in the cluster, and podpool did not delete it");
         }
         Verdict verdict = main.verdict();
+        Optional<String> loss = Optional.ofNullable(main.job()).flatMap(job -> job.lossSince(node.getRestarts()));
         boolean unfit = node.getState() == NodeState.READY && !verdict.is(Health.READY);
-        return verdict.ended() || unfit ? verdict.reason() : null;
+        return verdict.ended() ? verdict.reason() : loss.orElse(unfit ? verdict.reason() : null);
     }
 
     private static NodeStep keepStray(NodeKnowledge known) {

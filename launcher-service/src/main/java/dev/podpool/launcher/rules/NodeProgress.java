@@ -43,6 +43,8 @@ public final class NodeProgress {
     private Creates creates = Creates.IN_DOUBT;
     private AccountState account = AccountState.UNKNOWN;
     private @Nullable SealedCredential credential;
+    private @Nullable NodeUse use;
+    private @Nullable String markedFor;
     private Instant stateSince = Instant.EPOCH;
     private Instant lastCall = Instant.EPOCH;
 
@@ -80,6 +82,26 @@ public final class NodeProgress {
 
     void granted(SealedCredential sealed) {
         credential = sealed;
+    }
+
+    /** Who has had the node. Null unless this launcher has followed it from the start, or has asked the cluster. */
+    @Nullable
+    NodeUse use() {
+        return use;
+    }
+
+    public void learned(@Nullable NodeUse known) {
+        use = known;
+    }
+
+    /** The holder that this launcher last marked the node with, as far as it has the rights. */
+    @Nullable
+    String markedFor() {
+        return markedFor;
+    }
+
+    public void marked(@Nullable String holder) {
+        markedFor = holder;
     }
 
     /** When the launcher learned of the node's present state and attempt. */

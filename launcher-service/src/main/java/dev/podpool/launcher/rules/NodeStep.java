@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to do about a node now.
  *
- * @param parts what the action deletes
+ * @param parts what the action deletes, or what was found to be taken
  * @param phase what to tell the allocator, if anything
  * @param wakeAt when to look again even if nothing happens
  */
@@ -21,11 +21,15 @@ public record NodeStep(
         NONE,
         /** Ask the API server itself, not a cache, what there is of the node. */
         READ,
+        /** Ask the cluster whether a job has had a node that the allocator doubts. */
+        CHECK_USE,
         MAKE_NAMESPACE,
         MAKE_POD,
         /** Make a warm node's account and rights, which are of no use to anyone without a token. */
         PREPARE,
-        /** Make the credential that was ordered. */
+        /** Write on the node who has it. */
+        MARK,
+        /** Make the credential that was ordered, and mark the node meanwhile. */
         GRANT,
         /** Delete parts of earlier attempts. */
         CLEAR,

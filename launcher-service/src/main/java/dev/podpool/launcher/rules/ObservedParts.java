@@ -2,13 +2,17 @@ package dev.podpool.launcher.rules;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.podpool.events.Node;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,15 +30,36 @@ public final class ObservedParts {
     private final Map<String, NodePart> departed = new LinkedHashMap<>(2);
 
     private @Nullable Warning warning;
+    private Predicate<NodePart> isOwn = part -> true;
     private boolean confirmed;
     private int version;
 
+    /** The node's own parts. */
     public List<NodePart> parts() {
-        return present.values().stream().map(Sighting::part).toList();
+        return all().filter(isOwn).toList();
+    }
+
+    /** The parts of another node that had the same id, before data was lost. Nothing is ever done to them. */
+    List<NodePart> foreign() {
+        return all().filter(isOwn.negate()).toList();
+    }
+
+    private Stream<NodePart> all() {
+        return present.values().stream().map(Sighting::part);
     }
 
     public boolean isEmpty() {
-        return present.isEmpty();
+        return all().noneMatch(isOwn);
+    }
+
+    public boolean isOwn(NodePart part) {
+        return isOwn.test(part);
+    }
+
+    /** Without a record, every part counts as the node's own. */
+    void compareWith(@Nullable Node record) {
+        isOwn = part ->
+                record == null || Objects.equals(record.getRun(), part.marks().run());
     }
 
     /** The pod of this attempt, or the namespace, which serves all attempts. */
@@ -56,7 +81,9 @@ public final class ObservedParts {
     /** Why a part that is gone had ended, if that was seen. */
     Optional<String> causeOfEnd(Kind kind, int attempt) {
         return departed.values().stream()
-                .filter(part -> part.serves(kind, attempt) && part.verdict().ended())
+                .filter(part -> isOwn(part)
+                        && part.serves(kind, attempt)
+                        && part.verdict().ended())
                 .map(part -> part.verdict().reason())
                 .findFirst();
     }
@@ -133,9 +160,9 @@ public final class ObservedParts {
         Sighting last = present.remove(part.uid());
         departed.putIfAbsent(part.uid(), last == null || part.verdict().ended() ? part : last.part());
         if (last != null && part.is(Kind.NAMESPACE)) {
-            parts().stream()
-                    .filter(inside ->
+            all().filter(inside ->
                             !inside.is(Kind.NAMESPACE) && inside.namespace().equals(part.name()))
+                    .toList()
                     .forEach(this::remove);
         }
     }

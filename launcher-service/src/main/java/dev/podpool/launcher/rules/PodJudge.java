@@ -2,6 +2,7 @@ package dev.podpool.launcher.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.rules.Verdict.Health;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
@@ -12,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,6 +24,10 @@ public final class PodJudge {
     /** What a kubelet gives as the reason when it ends or turns away a pod for its machine's sake. */
     private static final Pattern DISRUPTION = Pattern.compile(
             "Evicted|Preempting|Shutdown|NodeShutdown|Terminated|NodeLost|OutOf.*|UnexpectedAdmissionError");
+
+    /** What a kubelet says until it has read the objects that a container needs, or while it cannot reach them. */
+    private static final Pattern KUBELET_STARTING = Pattern.compile(
+            "failed to sync|have not yet been read|connection refused|timeout|timed out|deadline exceeded|no relationship found");
 
     private static final Pattern NO_SUCH_IMAGE = Pattern.compile("code = NotFound|manifest unknown|name unknown");
     private static final Pattern NO_SUCH_COMMAND = Pattern.compile("exec: .*(not found|no such file|permission)");
@@ -36,14 +42,44 @@ public final class PodJudge {
     /** A kubelet's fourth try at a mount comes after 3.5 s, which leaves time to copy a secret to a new namespace. */
     private static final int MOUNT_TRIES = 4;
 
+    /** Kubernetes records who asked for an eviction, but not who sent a plain delete. */
+    static final String DELETED = "the pod was deleted, and not by podpool; the cluster's audit log tells by whom";
+
     private PodJudge() {}
+
+    public static JobContainer jobContainer(Pod pod) {
+        String name = jobName(pod);
+        return Stream.ofNullable(pod.getStatus())
+                .flatMap(status -> status.getContainerStatuses().stream())
+                .filter(container -> container.getName().equals(name))
+                .findFirst()
+                .map(container -> new JobContainer(
+                        name,
+                        container.getState() != null && container.getState().getRunning() != null,
+                        requireNonNullElse(container.getRestartCount(), 0),
+                        terminated(container)
+                                .or(() -> Optional.ofNullable(container.getLastState())
+                                        .map(state -> state.getTerminated()))
+                                .map(end -> exit(pod, name, end))
+                                .orElse(null)))
+                .orElse(new JobContainer(name, false, 0, null));
+    }
+
+    private static String jobName(Pod pod) {
+        Map<String, String> annotations = pod.getMetadata().getAnnotations();
+        return annotations.getOrDefault(
+                Manifests.CONTAINER,
+                annotations.getOrDefault(
+                        Manifests.DEFAULT_CONTAINER,
+                        pod.getSpec().getContainers().get(0).getName()));
+    }
 
     public static Verdict judge(Pod pod) {
         PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
         Optional<String> eviction =
                 condition(status, "DisruptionTarget", "True").map(PodJudge::quote);
         if (pod.getMetadata().getDeletionTimestamp() != null) {
-            return new Verdict(Health.REMOVED, eviction.orElse("the pod was deleted") + heldBy(pod.getMetadata()));
+            return new Verdict(Health.REMOVED, eviction.orElse(DELETED) + heldBy(pod.getMetadata()));
         }
         Optional<String> end = end(pod, status);
         if (end.isPresent()) {
@@ -84,14 +120,10 @@ public final class PodJudge {
 
     /** Why the pod is of no more use. A live sidecar keeps its phase Running, so the main container decides. */
     private static Optional<String> end(Pod pod, PodStatus status) {
-        String main = pod.getMetadata()
-                .getAnnotations()
-                .getOrDefault(
-                        "kubectl.kubernetes.io/default-container",
-                        pod.getSpec().getContainers().get(0).getName());
+        String main = jobName(pod);
         Optional<String> mainEnd = status.getContainerStatuses().stream()
                 .filter(container -> container.getName().equals(main) && endedForGood(pod, container))
-                .map(PodJudge::exit)
+                .map(ended -> exit(pod, ended))
                 .findFirst();
         if (!"Failed".equals(status.getPhase()) && !"Succeeded".equals(status.getPhase())) {
             return mainEnd;
@@ -104,7 +136,7 @@ public final class PodJudge {
                                         .filter(end -> end.getExitCode() != 0)
                                         .isPresent()
                                 && !isSidecar(pod, init))
-                        .map(PodJudge::exit)
+                        .map(ended -> exit(pod, ended))
                         .findFirst())
                 .or(() -> Optional.of("the pod's phase is " + status.getPhase()));
     }
@@ -117,7 +149,7 @@ public final class PodJudge {
                 .map(PodJudge::waiting);
         Stream<Verdict> ended = status.getContainerStatuses().stream()
                 .filter(container -> endedForGood(pod, container))
-                .map(container -> new Verdict(Health.BROKEN, exit(container)));
+                .map(container -> new Verdict(Health.BROKEN, exit(pod, container)));
         return Stream.concat(waiting, ended)
                 .max(Comparator.comparing(Verdict::health))
                 .or(() -> condition(status, "PodScheduled", "False").map(cause -> unscheduled(pod, quote(cause))))
@@ -131,7 +163,7 @@ public final class PodJudge {
                 switch (text(state.getReason())) {
                     case "ErrImageNeverPull", "InvalidImageName" -> Health.HOPELESS;
                     case "CreateContainerConfigError" ->
-                        message.contains("failed to sync") ? Health.SUSPECT : Health.HOPELESS;
+                        KUBELET_STARTING.matcher(message).find() ? Health.SUSPECT : Health.HOPELESS;
                     case "ErrImagePull", "ImagePullBackOff" ->
                         NO_SUCH_IMAGE.matcher(message).find() ? Health.HOPELESS : Health.SUSPECT;
                     case "RegistryUnavailable",
@@ -169,10 +201,23 @@ public final class PodJudge {
         return Optional.ofNullable(container.getState()).map(state -> state.getTerminated());
     }
 
-    private static String exit(ContainerStatus container) {
-        ContainerStateTerminated end = container.getState().getTerminated();
-        return "container %s ended with exit code %d (%s)"
-                .formatted(container.getName(), end.getExitCode(), quote(end.getReason(), end.getMessage()));
+    private static String exit(Pod pod, ContainerStatus container) {
+        return exit(pod, container.getName(), container.getState().getTerminated());
+    }
+
+    private static String exit(Pod pod, String name, ContainerStateTerminated end) {
+        String how = "ended";
+        if ("OOMKilled".equals(end.getReason())) {
+            how = Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream())
+                    .filter(container -> container.getName().equals(name) && container.getResources() != null)
+                    .flatMap(container -> Stream.ofNullable(
+                            container.getResources().getLimits().get("memory")))
+                    .map(limit -> "ran out of memory at its limit of " + limit + ", and ended")
+                    .findFirst()
+                    .orElse("has no memory limit, ran out of its host's memory, and ended");
+        }
+        return "container %s %s with exit code %d (%s)"
+                .formatted(name, how, end.getExitCode(), quote(end.getReason(), end.getMessage()));
     }
 
     private static Optional<PodCondition> condition(PodStatus status, String type, String value) {

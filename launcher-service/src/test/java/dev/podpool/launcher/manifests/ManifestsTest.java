@@ -32,7 +32,10 @@ class ManifestsTest {
                 "event", "{request.event_id}",
                 "faulty", "{request.nothing}",
                 "podpool.dev/node", "{request.id}"));
-        template.setAnnotations(Map.of("note", "any text"));
+        template.setAnnotations(Map.of("note", "any text", "podpool.dev/run", "forged"));
+        node.setRequestId("r1");
+        node.setTenant("blue");
+        node.setRun("first");
         node.getLaunch()
                 .setRequest(NodesRequested.newBuilder()
                         .setId("r1")
@@ -50,9 +53,11 @@ class ManifestsTest {
                      "nodepool_node_id": "0000000007", "nodepool_provider_name": "main",
                      "nodepool_pool_name": "ci", "nodepool_node_label": "fedora",
                      "podpool.dev/installation": "abcd1234", "podpool.dev/node": "0000000007",
-                     "podpool.dev/attempt": "1"},
+                     "podpool.dev/attempt": "1", "podpool.dev/tenant": "blue"},
                    "annotations": {
-                     "note": "any text", "podpool.dev/quick-stop": "true",
+                     "note": "any text", "podpool.dev/quick-stop": "true", "podpool.dev/run": "first",
+                     "podpool.dev/container": "job", "kubectl.kubernetes.io/default-container": "job",
+                     "karpenter.sh/do-not-disrupt": "true", "cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
                      "podpool.dev/label": "fedora", "podpool.dev/provider": "main", "podpool.dev/pool": "ci",
                      "podpool.dev/request": "r1", "podpool.dev/tenant": "blue"}},
                  "spec": {"containers": [{"name": "job"}], "fieldOfTheFuture": [1]}}

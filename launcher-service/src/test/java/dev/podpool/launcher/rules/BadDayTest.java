@@ -7,6 +7,7 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
 import dev.podpool.launcher.Nodes;
+import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Takes nodes through lost answers, lagging watches, dying pods, restarts and cancellations, from a seed. */
 class BadDayTest {
+    private static final PartMarks UNMARKED = new PartMarks(null, "job", false);
+
     @Test
     void aNodeNeverHasTwoPodsNorLosesALiveOneAndIsGoneOnlyWhenItIs() {
         for (int seed = 0; seed < 3000; seed++) {
@@ -143,7 +146,7 @@ class BadDayTest {
         private void store(int attempt, String uid, Health health) {
             var verdict = new Verdict(health, health.name());
             var pod = new NodePart(
-                    NodePart.Kind.POD, node.getId(), attempt, "ci", "pod", uid, null, verdict, null, false);
+                    NodePart.Kind.POD, node.getId(), attempt, "ci", "pod", uid, null, verdict, null, UNMARKED, null);
             cluster.put(attempt, pod);
             watch.add(() -> known.saw(pod, now));
         }

@@ -11,6 +11,7 @@ import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.SealedCredential;
 import dev.podpool.launcher.Nodes;
+import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.NodePart.Kind;
 import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.launcher.rules.Verdict.Health;
@@ -27,6 +28,8 @@ class NodePlannerTest {
     private final NodeKnowledge known = new NodeKnowledge();
     private Node node = Nodes.launching(Driver.OPENSHIFTPODS);
     private Instant now = START;
+    private PartMarks marks = new PartMarks(null, "job", false);
+    private JobContainer job;
 
     @ParameterizedTest(name = "{0} with a {1} pod after {2} s: {3} {4}")
     @CsvSource(textBlock = """
@@ -121,7 +124,7 @@ class NodePlannerTest {
         order();
         known.saw(pod(2, Health.READY), now);
 
-        expect(Action.NONE, null);
+        expect(Action.NONE, NodePhase.TAKEN);
     }
 
     @Test
@@ -351,6 +354,91 @@ class NodePlannerTest {
         expect(Action.FORCE, NodePhase.STUCK);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"LAUNCHING", "READY", "IN_USE", "DELETING"})
+    void aPodOfAnEarlierNodeWithTheSameIdIsNeitherUsedNorDeleted(NodeState state) {
+        node.setRun("second");
+        node.setCredentialOrdered(true);
+        enter(state);
+        marks = new PartMarks("first", "another job", false);
+        NodePart theirs = pod(1, Health.READY);
+        known.made(theirs, now);
+        expect(Action.READ, null);
+
+        known.read(known.moment(), List.of(theirs), now);
+        assertThat(expect(Action.NONE, NodePhase.TAKEN).parts()).containsExactly(theirs);
+    }
+
+    @Test
+    void aNodeWithAPodOfItsOwnGoesOnBesideANamesakeAndLeavesIt() {
+        node.setRun("second");
+        enter(NodeState.IN_USE);
+        known.saw(part(Kind.NAMESPACE, 0, Health.READY, null), now);
+        marks = new PartMarks("second", "job", false);
+        NodePart own = pod(1, Health.READY);
+        known.saw(own, now);
+        expect(Action.NONE, null);
+
+        enter(NodeState.DELETING);
+        assertThat(expect(Action.DELETE, null).parts()).containsExactly(own);
+    }
+
+    @ParameterizedTest(name = "{0}, marked {1}, found used by {2}: {3} {4}")
+    @CsvSource(textBlock = """
+            READY,    ,      ,       CHECK_USE,
+            DELETING, '',    ,       CHECK_USE,
+            READY,    other, ,       NONE,      TAKEN
+            DELETING, other, ,       NONE,      TAKEN
+            READY,    '',    other,  NONE,      TAKEN
+            READY,    '',    '',     MARK,
+            READY,    job,   job,    NONE,      READY
+            DELETING, '',    '',     DELETE,
+            """)
+    void aDoubtedNodeIsLeftAloneUntilItIsSeenUnused(
+            NodeState state, String mark, String found, Action action, NodePhase phase) {
+        node.setState(state);
+        node.setDoubtedIn("second");
+        known.ordered(node, true, now);
+        marks = new PartMarks(null, mark, false);
+        known.saw(pod(1, Health.READY), now);
+        known.progress.learned(found == null ? null : NodeUse.by(found));
+
+        expect(action, phase);
+    }
+
+    @Test
+    void aLauncherThatOutlivesTheLossRemembersTheHandOver() {
+        marks = new PartMarks(null, null, false);
+        node.setRequestId(null);
+        order();
+        known.saw(pod(1, Health.READY), now);
+        Node warm = Node.newBuilder(node)
+                .setState(NodeState.READY)
+                .setDoubtedIn("second")
+                .build();
+        known.ordered(warm, false, now);
+        known.progress.marked(PartMarks.NOBODY);
+        expect(Action.NONE, NodePhase.READY);
+
+        node = Node.newBuilder(node).setRequestId("job").build();
+        enter(NodeState.IN_USE);
+        expect(Action.MARK, null);
+        known.ordered(warm, false, now);
+        assertThat(expect(Action.NONE, NodePhase.TAKEN).reason()).isEqualTo("it was handed to request job");
+    }
+
+    @ParameterizedTest(name = "{0} restarts when ready, {1} now, running: {2}")
+    @CsvSource({"1, 1, true, false", "1, 2, true, true", "1, 1, false, true", ", 3, true, false"})
+    void aJobContainerThatEndsOrRestartsLosesTheNode(Integer before, int restarts, boolean running, boolean lost) {
+        node.setRestarts(before);
+        enter(NodeState.IN_USE);
+        job = new JobContainer("job", running, restarts, "it ran out of memory");
+        known.read(known.moment(), List.of(pod(1, Health.READY)), now);
+
+        assertThat(expect(Action.NONE, lost ? NodePhase.LOST : null).reason())
+                .startsWith(lost ? "it ran out of memory" : "");
+    }
+
     private void order() {
         known.ordered(node, false, now);
     }
@@ -382,6 +470,6 @@ class NodePlannerTest {
     private NodePart part(Kind kind, int attempt, Health health, Duration grace) {
         String name = kind.name() + attempt;
         var verdict = new Verdict(health, health.name());
-        return new NodePart(kind, node.getId(), attempt, "ci", name, name, grace, verdict, null, false);
+        return new NodePart(kind, node.getId(), attempt, "ci", name, name, grace, verdict, null, marks, job);
     }
 }

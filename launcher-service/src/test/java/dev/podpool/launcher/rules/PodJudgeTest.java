@@ -10,6 +10,7 @@ import static dev.podpool.launcher.rules.Verdict.Health.STARTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.rules.Verdict.Health;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -31,7 +32,7 @@ class PodJudgeTest {
                 spec:
                   restartPolicy: Never
                   initContainers: [{name: sidecar, restartPolicy: Always}, {name: init}]
-                  containers: [{name: job}, {name: helper}]
+                  containers: [{name: job}, {name: helper, resources: {limits: {memory: 64Mi}}}]
                 status: {%s}
                 """.formatted(status), Pod.class);
     }
@@ -87,6 +88,7 @@ class PodJudgeTest {
             SUSPECT  | ImagePullBackOff           | Back-off pulling image
             HOPELESS | CreateContainerConfigError | secret "key" not found
             SUSPECT  | CreateContainerConfigError | failed to sync secret cache: timed out waiting for the condition
+            SUSPECT  | CreateContainerConfigError | services have not yet been read at least once, cannot construct envvars
             SUSPECT  | CrashLoopBackOff           | back-off 10s restarting failed container
             """)
     void theWorstWaitingContainerDecides(Health health, String reason, String message) {
@@ -104,6 +106,19 @@ class PodJudgeTest {
         pod.getSpec().setRestartPolicy("Always");
 
         assertThat(PodJudge.judge(pod).health()).isEqualTo(STARTING);
+    }
+
+    @Test
+    void theJobsContainerIsTheOneThatPodpoolNamedAndItsEndHasItsCause() {
+        Pod pod = pod("""
+                phase: Running, containerStatuses: [{name: job, state: {running: {}}},
+                  {name: helper, restartCount: 2, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]""");
+        pod.getMetadata().getAnnotations().put(Manifests.CONTAINER, "helper");
+        String cause =
+                "container helper ran out of memory at its limit of 64Mi, and ended with exit code 137 (OOMKilled)";
+
+        assertThat(PodJudge.judge(pod)).isEqualTo(new Verdict(DEAD, cause));
+        assertThat(PodJudge.jobContainer(pod)).isEqualTo(new JobContainer("helper", false, 2, cause));
     }
 
     @Test

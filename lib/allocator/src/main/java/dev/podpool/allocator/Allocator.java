@@ -79,6 +79,12 @@ public final class Allocator {
         }
     }
 
+    /** Begins a run under an id that no earlier run had, and has the clusters checked for what the store has lost. */
+    public Decision resume(Instant time, String run) {
+        nodes.beginRun(run);
+        return resume(time);
+    }
+
     /** Forms the line from the stored records. It must be the first decision. */
     public Decision resume(Instant time) {
         return deciding(time, () -> {

@@ -190,7 +190,7 @@ class LifeCycleTest {
     void aPodThatLandsLateIsCountedAndDeleted() {
         Node node = fulfilled("1", 60);
         rig.report(node, NodePhase.STRAY, "from a stale launcher");
-        assertThat(rig.published).isEmpty();
+        assertThat(rig.published).singleElement().extracting("state").isEqualTo(NodeState.IN_USE);
 
         rig.finish("1");
         rig.report(node, NodePhase.STRAY, "");
@@ -202,7 +202,14 @@ class LifeCycleTest {
     @Test
     void aPodWithNoRecordIsCountedAndLeftForADay() {
         var site = new Site("k8s", "ci", Driver.OPENSHIFTPODS, null);
-        rig.send(new NodeStatus("0000000001", 1, NodePhase.STRAY, "", "ci", "old", null, null, site));
+        rig.send(NodeStatus.newBuilder()
+                .setNodeId("0000000001")
+                .setAttempt(1)
+                .setPhase(NodePhase.STRAY)
+                .setNamespace("ci")
+                .setPod("old")
+                .setSite(site)
+                .build());
         assertThat(fulfilled("1", 0).getId()).isEqualTo("0000000002");
         rig.request("2", "a");
         rig.now = rig.now.plus(NodeBook.STRAY_LIFE).minusSeconds(2);

@@ -55,6 +55,11 @@ final class Rig implements Archive {
     }
 
     void restart() {
+        restart(null);
+    }
+
+    /** With the id of a run, the allocator doubts its warm nodes. */
+    void restart(String run) {
         List<SpecificRecord> live = new ArrayList<>(List.of(counter));
         // The store keeps a node without its launch order.
         liveNodes()
@@ -65,7 +70,7 @@ final class Rig implements Archive {
         }
         Collections.shuffle(live, new Random(live.size()));
         allocator = new Allocator(live.stream().map(Rig::copy).toList(), this, () -> "testtest");
-        take(allocator.resume(now));
+        take(run == null ? allocator.resume(now) : allocator.resume(now, run));
     }
 
     Reply send(SpecificRecord event) {
@@ -117,16 +122,19 @@ final class Rig implements Archive {
                 ? new SealedCredential("sealed-" + node.getId(), null)
                 : null;
         String pod = node.getLabel() + "-" + node.getId() + "-" + node.getAttempt();
-        return new NodeStatus(
-                node.getId(),
-                node.getAttempt(),
-                phase,
-                reason,
-                node.getSite().getPool(),
-                pod,
-                "host",
-                credential,
-                node.getSite());
+        return NodeStatus.newBuilder()
+                .setNodeId(node.getId())
+                .setAttempt(node.getAttempt())
+                .setPhase(phase)
+                .setReason(reason)
+                .setNamespace(node.getSite().getPool())
+                .setPod(pod)
+                .setHost("host")
+                .setCredential(credential)
+                .setSite(node.getSite())
+                .setRun(node.getRun())
+                .setDoubtedIn(node.getDoubtedIn())
+                .build();
     }
 
     /** Plays a launcher that carries out every order, until none is left. */

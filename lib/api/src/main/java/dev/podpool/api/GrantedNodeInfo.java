@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param alias What the CI system that asked through a door calls it. Every call takes it for the id.
  * @param kind pod, namespace or project.
  * @param pod Null unless the kind is pod.
+ * @param container The container of the pod that the job runs in. Null means the first.
  * @param shellType The shell that Ansible should assume.
  * @param pythonPath The Python interpreter that Ansible should use.
  * @param attributes The pool's node-attributes.
@@ -25,6 +26,7 @@ public record GrantedNodeInfo(
         String pool,
         String namespace,
         @Nullable String pod,
+        @Nullable String container,
         String shellType,
         String pythonPath,
         Map<String, String> attributes,

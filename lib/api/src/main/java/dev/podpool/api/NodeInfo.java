@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param alias What the CI system that asked through a door calls it. Every call takes it for the id.
  * @param state launching, ready, in-use, held, stray, deleting or deleted.
  * @param reason What its launch waits for, or why it is deleted.
+ * @param container The container of the pod that the job runs in. Null means the first.
  * @param host The cluster's machine that runs the pod.
  * @param requestId Null for a warm node.
  * @param resources What it counts against limits.
@@ -26,6 +27,7 @@ public record NodeInfo(
         String pool,
         @Nullable String namespace,
         @Nullable String pod,
+        @Nullable String container,
         @Nullable String host,
         @Nullable String requestId,
         @Nullable String requestAlias,

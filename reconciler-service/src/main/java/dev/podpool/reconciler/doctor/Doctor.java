@@ -15,6 +15,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs checks on every cluster of a config, side by side. */
 public record Doctor(Clusters clusters, List<ClusterCheck> checks) {
@@ -31,6 +33,14 @@ public record Doctor(Clusters clusters, List<ClusterCheck> checks) {
         checks.add(new RightsCheck(clusters));
         checks.addAll(forReconciler(clusters).checks());
         return new Doctor(clusters, checks);
+    }
+
+    /** Also looks for the nodes of other installations than this one, which is null if it is not known. */
+    public Doctor withLeftoversOfOthersThan(@Nullable String installation) {
+        return new Doctor(
+                clusters,
+                Stream.concat(checks.stream(), Stream.of(new LeftoverCheck(installation)))
+                        .toList());
     }
 
     public List<Finding> examine(Config config) throws InterruptedException {

@@ -77,6 +77,13 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
             var need = new RightsNeed(
                     subject, "see cordoned hosts", on("", "nodes", "list", "watch"), Level.WARNING, cure);
             findings.accept(need.ask(target.client(), ""));
+            if (driver != Driver.OPENSHIFT) {
+                var patch = pool.getTemplates().stream()
+                        .flatMap(label ->
+                                on("", label.getKind() == NodeKind.POD ? "pods" : "namespaces", "patch").stream())
+                        .toList();
+                ask.accept(new RightsNeed(subject, "mark warm nodes as used", patch, Level.WARNING, grant));
+            }
         }
         // Every job of a door needs a credential; other requesters may do without.
         Level severity = Configs.hasDoor(target.config()) ? Level.PROBLEM : Level.WARNING;

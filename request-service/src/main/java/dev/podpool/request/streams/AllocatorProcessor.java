@@ -106,8 +106,8 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private void load(Instant time) {
-        allocator = new Allocator(store.live(), store, AllocatorProcessor::newInstallationId);
-        allocator.resume(time).changed().forEach(outbox::put);
+        allocator = new Allocator(store.live(), store, AllocatorProcessor::randomId);
+        allocator.resume(time, randomId()).changed().forEach(outbox::put);
         loaded = true;
     }
 
@@ -217,7 +217,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
         return text.substring(0, Math.min(text.length(), QUOTED));
     }
 
-    private static String newInstallationId() {
+    private static String randomId() {
         // Eight digits in base 36, the first of them a letter.
         long unit = (long) Math.pow(36, 7);
         return Long.toString(new SecureRandom().nextLong(10 * unit, 36 * unit), 36);

@@ -52,14 +52,17 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Optional<Config> config =
-                options.given() ? options.load(output).map(LoadedConfig::config) : Optional.of(inForce());
+        Optional<ConfigInForce> inForce = options.given() ? Optional.empty() : Optional.of(inForce());
+        Optional<Config> config = inForce.map(ConfigInForce::getConfig)
+                .or(() -> options.load(output).map(LoadedConfig::config));
         if (config.isEmpty()) {
             return 1;
         }
         // Findings that are not about a provider's cluster are added to this list.
-        List<Finding> findings = new ArrayList<>(
-                Doctor.forCommand(new Clusters(options.settings())).examine(config.get()));
+        List<Finding> findings = new ArrayList<>(Doctor.forCommand(new Clusters(options.settings()))
+                .withLeftoversOfOthersThan(
+                        inForce.map(ConfigInForce::getInstallation).orElse(null))
+                .examine(config.get()));
         findings.addAll(KubeletSurvey.examine(options.settings()));
         Doors.installed()
                 .forEach(door -> findings.addAll(
@@ -78,13 +81,10 @@ public final class DoctorCommand implements Callable<Integer> {
         return diagnosis.healthy() ? 0 : 1;
     }
 
-    private Config inForce() {
+    private ConfigInForce inForce() {
         output.note("Given no config with -c, so examining the one in force.");
         try (var installed = new InstalledConfig(options.settings(), false)) {
-            return installed
-                    .inForce()
-                    .map(ConfigInForce::getConfig)
-                    .orElseThrow(() -> new IllegalStateException("no config is in force"));
+            return installed.inForce().orElseThrow(() -> new IllegalStateException("no config is in force"));
         }
     }
 

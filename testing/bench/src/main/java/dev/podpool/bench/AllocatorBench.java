@@ -151,7 +151,17 @@ final class AllocatorBench implements AutoCloseable {
     }
 
     private void report(String node, NodePhase phase) {
-        send(Topic.NODE_STATUS, node, new NodeStatus(node, 1, phase, "", "ci", "pod-" + node, "host", null, null));
+        send(
+                Topic.NODE_STATUS,
+                node,
+                NodeStatus.newBuilder()
+                        .setNodeId(node)
+                        .setAttempt(1)
+                        .setPhase(phase)
+                        .setNamespace("ci")
+                        .setPod("pod-" + node)
+                        .setHost("host")
+                        .build());
     }
 
     private void send(Topic topic, String key, SpecificRecord event) {

@@ -145,7 +145,13 @@ final class DecisionBench {
     }
 
     private void report(Node node, NodePhase phase) {
-        decide(new NodeStatus(node.getId(), 1, phase, "", "ci", "pod", null, null, null));
+        decide(NodeStatus.newBuilder()
+                .setNodeId(node.getId())
+                .setAttempt(1)
+                .setPhase(phase)
+                .setNamespace("ci")
+                .setPod("pod")
+                .build());
     }
 
     private void decide(SpecificRecord event) {

@@ -39,6 +39,7 @@ public final class NodeBook {
     private Ledger ledger = new Ledger(Config.newBuilder().build());
     private Consumer<Node> onChange = node -> {};
     private String installation = "";
+    private @Nullable String run;
     private long lastId;
     private long lastIdStored;
 
@@ -53,6 +54,26 @@ public final class NodeBook {
     public void restore(NodeCounter counter) {
         lastId = counter.getLast();
         lastIdStored = lastId;
+    }
+
+    /**
+     * Begins a run. The stored records may be older than the clusters, so no warm node is trusted until the launcher has
+     * seen it unused. Open orders go out again, in case the nodes topic has lost them.
+     */
+    public void beginRun(String id) {
+        run = id;
+        for (Node node : live.values()) {
+            if (Ledger.isWarm(node) || node.getDoubtedIn() != null) {
+                node.setDoubtedIn(id);
+                republish(node);
+            } else if (node.getState() == NodeState.DELETING || NodeLife.isAwaited(node)) {
+                republish(node);
+            }
+        }
+    }
+
+    void republish(Node node) {
+        changed.put(node.getId(), node);
     }
 
     public Ledger ledger() {
@@ -109,6 +130,8 @@ public final class NodeBook {
         node.setKind(offer.template().getKind());
         node.setTemplateDigest(offer.digest());
         node.setResources(offer.resources());
+        node.setRun(run);
+        node.setIsolation(offer.pool().provider().getIsolation());
         if (holder != null) {
             assign(node, offer, holder);
         } else {

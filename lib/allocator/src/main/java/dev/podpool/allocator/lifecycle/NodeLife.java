@@ -19,12 +19,11 @@ public final class NodeLife {
     /** Evictions spend no retries, but a cluster that evicts everything must not keep a request going for ever. */
     private static final int MAX_DISRUPTIONS = 10;
 
-    private final BrokerClock clock;
     private final NodeBook nodes;
     private final RequestBook requests;
     private final RequestLife life;
     private final Dispatcher dispatcher;
-    private final Function<String, Optional<Node>> deletedNode;
+    private final Strays strays;
 
     public NodeLife(
             BrokerClock clock,
@@ -33,20 +32,23 @@ public final class NodeLife {
             RequestLife life,
             Dispatcher dispatcher,
             Function<String, Optional<Node>> deletedNode) {
-        this.clock = clock;
+
         this.nodes = nodes;
         this.requests = requests;
         this.life = life;
         this.dispatcher = dispatcher;
-        this.deletedNode = deletedNode;
+        strays = new Strays(clock, nodes, life, deletedNode);
     }
 
     public void observe(NodeStatus seen) {
         Node node = nodes.find(seen.getNodeId());
         if (node == null) {
-            if (seen.getPhase() == NodePhase.STRAY) {
-                adopt(seen);
-            }
+            strays.withoutRecord(seen);
+        } else if (Strays.isAboutRecords(seen)) {
+            strays.compare(node, seen);
+        } else if (seen.getRun() != null && !seen.getRun().equals(node.getRun())) {
+            // The report is about an earlier node of this id, whose record was lost.
+            return;
         } else if (node.getState() == NodeState.DELETING) {
             observeDeleting(node, seen);
         } else if (seen.getAttempt() == node.getAttempt()) {
@@ -56,7 +58,7 @@ public final class NodeLife {
                 case FAILED, HOPELESS -> attemptEnded(node, seen);
                 case DISRUPTED -> disrupted(node, seen);
                 case LOST -> lost(node, seen);
-                case STUCK, GONE, STRAY -> {}
+                case STUCK, GONE, STRAY, TAKEN, RECORDED -> {}
             }
         }
     }
@@ -85,6 +87,9 @@ public final class NodeLife {
     private void ready(Node node, NodeStatus seen) {
         OpenRequest holder = life.holderOf(node);
         SealedCredential credential = seen.getCredential();
+        if (node.getDoubtedIn() != null && node.getDoubtedIn().equals(seen.getDoubtedIn())) {
+            nodes.update(node, it -> it.setDoubtedIn(null));
+        }
         if (node.getState() == NodeState.LAUNCHING) {
             locate(node, seen);
             nodes.enter(node, NodeState.READY, "");
@@ -158,26 +163,6 @@ public final class NodeLife {
         }
     }
 
-    /** Counts something that exists without a live record. Only a known late arrival is deleted at once. */
-    private void adopt(NodeStatus seen) {
-        Node node = deletedNode.apply(seen.getNodeId()).orElse(null);
-        if (node == null) {
-            node = nodes.blank(seen.getNodeId(), Objects.requireNonNull(seen.getSite()), NodeState.STRAY);
-            node.setAttempt(seen.getAttempt());
-            node.setReason("it has no record");
-        } else {
-            node.setState(NodeState.DELETING);
-            node.setStateSince(clock.now());
-            node.setReason("it appeared after its node was deleted");
-            node.setStuck(false);
-            // The tenant's use was summed up when the node was first deleted.
-            node.setTenant(null);
-            node.setAssignedAt(null);
-        }
-        locate(node, seen);
-        nodes.add(node);
-    }
-
     public void expire() {
         for (Node node : nodes.due()) {
             if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
@@ -209,7 +194,7 @@ public final class NodeLife {
     }
 
     /** Whether the launcher still owes it a pod or a credential. */
-    private static boolean isAwaited(Node node) {
+    static boolean isAwaited(Node node) {
         return node.getState() == NodeState.LAUNCHING || node.getCredentialOrder() != null;
     }
 
@@ -220,9 +205,11 @@ public final class NodeLife {
         }
     }
 
-    private static void locate(Node node, NodeStatus seen) {
+    static void locate(Node node, NodeStatus seen) {
         node.setNamespace(seen.getNamespace());
         node.setPod(seen.getPod());
         node.setHost(seen.getHost());
+        node.setContainer(seen.getContainer());
+        node.setRestarts(seen.getRestarts());
     }
 }

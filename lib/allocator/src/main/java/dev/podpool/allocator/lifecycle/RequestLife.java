@@ -156,7 +156,9 @@ public final class RequestLife {
     void fulfilIfReady(OpenRequest open) {
         List<Node> promised = nodesOf(open);
         for (Node node : promised) {
-            if (node.getState() != NodeState.READY || node.getCredentialOrder() != null) {
+            if (node.getState() != NodeState.READY
+                    || node.getCredentialOrder() != null
+                    || node.getDoubtedIn() != null) {
                 return;
             }
         }
@@ -186,7 +188,8 @@ public final class RequestLife {
                 offer.pool().config().getAttributes(),
                 node.getResources(),
                 open.stored().getCredentials().get(node.getId()),
-                null);
+                null,
+                node.getContainer());
     }
 
     /** Tells the holder that a node is gone. Its other nodes stay, since a job may still be running in them. */

@@ -217,6 +217,20 @@ class LaunchIT extends WithBroker {
     }
 
     @Case
+    void aJobContainerThatRestartsInUseLosesTheNode() {
+        Pool pool = pool(rig);
+        Node node = pool.node(
+                "restartPolicy: Always", "command: [sh, -c, 'until [ -e /end ]; do sleep 0.2; done; exit 4']");
+        NodeStatus ready = rig.expect(rig.order(node), READY);
+        node.setRestarts(ready.getRestarts());
+        rig.order(node, NodeState.IN_USE);
+
+        cluster.exec(pool.name(), ready.getPod(), "sh", "-c", "(sleep 1; touch /end) >/dev/null 2>&1 &");
+        rig.expect(node, LOST, "container job ended with exit code 4");
+        assertThat(ready.getContainer()).isEqualTo("job");
+    }
+
+    @Case
     void aLivePodThatDropsOutOfTheWatchIsNotTakenForLost() {
         Pool pool = pool(rig);
         Node node = pool.node("");

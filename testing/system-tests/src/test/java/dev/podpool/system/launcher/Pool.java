@@ -67,6 +67,7 @@ record Pool(Rig rig, Cluster cluster, Site site, Config account) {
         return Node.newBuilder()
                 .setId(rig.nextId())
                 .setInstallation(rig.installation)
+                .setRun("run1")
                 .setState(NodeState.LAUNCHING)
                 .setStateSince(Instant.now())
                 .setCreatedAt(Instant.now())

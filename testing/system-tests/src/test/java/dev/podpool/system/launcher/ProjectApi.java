@@ -1,5 +1,6 @@
 package dev.podpool.system.launcher;
 
+import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.system.launcher.ApiProxy.Call;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -61,8 +62,13 @@ record ProjectApi(KubernetesClient admin, String home) implements ApiProxy.Handl
             admin.resource("""
                     apiVersion: v1
                     kind: Namespace
-                    metadata: {name: %s, labels: {%s: %s}}
-                    """.formatted(name, REQUESTER, home)).create();
+                    metadata: {name: %s, labels: {%s: %s}, annotations: {openshift.io/description: '%s'}}
+                    """.formatted(
+                                    name,
+                                    REQUESTER,
+                                    home,
+                                    request.getAdditionalProperties().get("description")))
+                    .create();
             admin.resource("""
                     apiVersion: rbac.authorization.k8s.io/v1
                     kind: RoleBinding

@@ -145,7 +145,7 @@ final class Rig implements AutoCloseable {
         follower.catchUp().join();
         return reports(node).stream()
                 .map(NodeStatus::getPhase)
-                .filter(phase -> phase != NodePhase.STARTING)
+                .filter(phase -> phase != NodePhase.STARTING && phase != NodePhase.RECORDED)
                 .toList();
     }
 
