@@ -13,10 +13,11 @@
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId></dependency>
-    <dependency><groupId>io.micronaut.security</groupId><artifactId>micronaut-security-jwt</artifactId></dependency>
+    <dependency><groupId>io.micronaut.security</groupId><artifactId>micronaut-security</artifactId></dependency>
     <dependency><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId></dependency>
     <dependency><groupId>io.swagger.core.v3</groupId><artifactId>swagger-annotations</artifactId></dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId></dependency>
+    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>${kafka.version}</version><scope>test</scope></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId><version>${project.version}</version><type>test-jar</type><scope>test</scope></dependency>
   </dependencies>

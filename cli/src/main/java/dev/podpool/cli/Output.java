@@ -2,6 +2,8 @@ package dev.podpool.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.podpool.api.Table;
+import dev.podpool.formats.PlainText;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import picocli.CommandLine.Model.CommandSpec;
@@ -12,13 +14,14 @@ import picocli.CommandLine.Spec;
 public final class Output {
     enum Format {
         TEXT,
-        JSON
+        JSON,
+        CSV
     }
 
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "text (the default) or json.")
+            description = "text (the default), json, or csv for a table.")
     Format format = Format.TEXT;
 
     @Spec(Spec.Target.MIXEE)
@@ -31,7 +34,13 @@ public final class Output {
     /** Prints a result: {@code value} as one line of JSON, or else the text, which may be a {@link Table}. */
     public void print(Object value, Supplier<?> text) {
         try {
-            command.commandLine().getOut().println(json() ? Json.MAPPER.writeValueAsString(value) : text.get());
+            Object shown = json() ? PlainText.json(Json.MAPPER.writeValueAsString(value)) : text.get();
+            PrintWriter out = command.commandLine().getOut();
+            out.print(
+                    format == Format.CSV && shown instanceof Table table
+                            ? table.toCsv()
+                            : shown + System.lineSeparator());
+            out.flush();
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -44,6 +53,6 @@ public final class Output {
 
     /** Keeps someone else's text from starting a line or steering the terminal. */
     public static String plain(String text) {
-        return Table.plain(text);
+        return PlainText.of(text);
     }
 }

@@ -2,11 +2,14 @@ package dev.podpool.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podpool.cli.client.DrainCommand;
 import dev.podpool.cli.client.InfoCommand;
 import dev.podpool.cli.client.JobCommands;
+import dev.podpool.cli.client.ListCommands;
 import dev.podpool.cli.client.NodeCommands;
 import dev.podpool.cli.client.ReportCommands;
 import dev.podpool.cli.client.RequestCommands;
+import dev.podpool.cli.client.UsageCommand;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -57,6 +60,8 @@ public final class Podpool {
         all.put("renew", RequestCommands.Renew.class);
         all.put("revise", RequestCommands.Revise.class);
         all.put("explain", RequestCommands.Explain.class);
+        all.put("requests", ListCommands.Requests.class);
+        all.put("nodes", ListCommands.Nodes.class);
         all.put("request-list", RequestCommands.Listing.class);
         all.put("list", NodeCommands.Listing.class);
         all.put("info", InfoCommand.class);
@@ -65,8 +70,9 @@ public final class Podpool {
         all.put("exec", JobCommands.Exec.class);
         all.put("kubeconfig", JobCommands.Kubeconfig.class);
         all.put("pools", ReportCommands.Pools.class);
+        all.put("drain", DrainCommand.class);
         all.put("events", ReportCommands.Events.class);
-        all.put("usage", ReportCommands.Usage.class);
+        all.put("usage", UsageCommand.class);
 
         all.put("completion", Completion.class);
         return all;

@@ -5,8 +5,12 @@ import dev.podpool.door.AllocatorLink;
 import dev.podpool.door.Doors;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.request.access.StaticTokens;
+import dev.podpool.request.history.KafkaLogReader;
+import dev.podpool.request.history.LogReader;
+import dev.podpool.request.limits.TenantLimits;
 import dev.podpool.request.metrics.PoolMetrics;
 import dev.podpool.request.streams.AllocatorService;
+import dev.podpool.request.usage.DailySums;
 import dev.podpool.runtime.MetricsText;
 import dev.podpool.runtime.ServiceGroup;
 import dev.podpool.runtime.Settings;
@@ -53,5 +57,21 @@ final class RequestFactory {
     @Singleton
     MetricsText metricsText(AllocatorLink link, AllocatorService allocator, PrometheusMeterRegistry metrics) {
         return new PoolMetrics(link, allocator::isActive, metrics)::scrape;
+    }
+
+    @Singleton
+    TenantLimits tenantLimits(RequestSettings settings) {
+        return new TenantLimits(settings.tenantRatePercent() / 100.0, System::nanoTime);
+    }
+
+    @Singleton
+    LogReader.Source logs(Kafka kafka) {
+        return KafkaLogReader.of(kafka);
+    }
+
+    @Singleton
+    @Bean(preDestroy = "close")
+    DailySums dailySums(Kafka kafka, AllocatorLink link, AllocatorService allocator) {
+        return new DailySums(kafka, link, allocator::isActive);
     }
 }

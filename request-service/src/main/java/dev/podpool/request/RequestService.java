@@ -2,6 +2,7 @@ package dev.podpool.request;
 
 import dev.podpool.client.SealingKey;
 import dev.podpool.door.Doors;
+import dev.podpool.request.access.JwtCallers;
 import dev.podpool.request.access.StaticTokens;
 import dev.podpool.request.http.HttpApi;
 import dev.podpool.runtime.Role;
@@ -30,9 +31,9 @@ public final class RequestService implements Service {
         // A door may have settings for Netty, which reads them once.
         var unused = Doors.installed();
         var own = settings.as(RequestSettings.class);
-        var properties = HttpApi.properties(settings, own.tlsCert(), own.tlsKey());
+        var properties = HttpApi.properties(own.tlsCert(), own.tlsKey());
         return new ServiceContext(settings, metrics, HttpApi.DEFAULT_PORT, properties, roles)
-                .make(StaticTokens.class, SealingKey.class);
+                .make(StaticTokens.class, JwtCallers.class, SealingKey.class);
     }
 
     public URI url() {

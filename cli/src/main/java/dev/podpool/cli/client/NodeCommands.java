@@ -18,17 +18,20 @@ import picocli.CommandLine.Parameters;
 public final class NodeCommands {
     private NodeCommands() {}
 
-    @Command(description = "List the nodes.")
+    @Command(description = "List the nodes, in Nodepool's columns.")
     public static final class Listing extends ClientCommand {
         @Option(names = "--detail", description = "Add the pool, the request, the hold and the tenant.")
         boolean detail;
+
+        @Mixin
+        FilterOptions filter;
 
         @Mixin
         Output output;
 
         @Override
         int run(Api api) {
-            var nodes = List.of(api.get("/v1/nodes", NodeInfo[].class));
+            var nodes = filter.nodes(api);
             output.print(nodes, () -> Texts.nodes(nodes, detail));
             return 0;
         }
@@ -69,10 +72,14 @@ public final class NodeCommands {
         }
     }
 
-    @Command(description = "Delete a node in any state. This also ends a hold.")
+    @Command(description = "Delete a node in any state, or all that the filters pick. This also ends a hold.")
     public static final class Delete extends ClientCommand {
-        @Parameters(paramLabel = "NODE", description = "The node's id.")
+        @Parameters(paramLabel = "NODE", arity = "0..1", description = "The node's id.")
+        @Nullable
         String id;
+
+        @Mixin
+        BulkOptions bulk;
 
         @Option(names = "--now", description = "Wait until its pod and volumes are gone.")
         boolean now;
@@ -82,9 +89,18 @@ public final class NodeCommands {
 
         @Override
         int run(Api api) {
+            if (bulk.applies(id)) {
+                List<NodeInfo> nodes = bulk.delete(api, id, output);
+                if (now && !bulk.dryRun) {
+                    nodes.stream()
+                            .filter(node -> !node.state().equals("deleted"))
+                            .forEach(node -> awaitGone(api, node));
+                }
+                return bulk.exitCode();
+            }
             NodeInfo deleting;
             try {
-                deleting = api.delete(nodePath(id), NodeInfo.class);
+                deleting = api.delete(nodePath(Objects.requireNonNull(id)), NodeInfo.class);
             } catch (ApiException e) {
                 // As in Nodepool, a node that is already gone is no failure.
                 if (e.status() != HttpURLConnection.HTTP_NOT_FOUND

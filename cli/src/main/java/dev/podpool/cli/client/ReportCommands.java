@@ -5,12 +5,10 @@ import dev.podpool.api.Event;
 import dev.podpool.api.NodeInfo;
 import dev.podpool.api.RequestInfo;
 import dev.podpool.api.Table;
-import dev.podpool.api.TenantUsage;
 import dev.podpool.cli.Output;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +19,7 @@ import picocli.CommandLine.Parameters;
 
 /** The commands about the pool as a whole. */
 public final class ReportCommands {
-    private static final String TIME_FORMS = "2h (ago), 2027-01-31 or 2027-01-31T12:00:00Z";
+    static final String TIME_FORMS = "2h (ago), 2027-01-31 or 2027-01-31T12:00:00Z";
 
     private ReportCommands() {}
 
@@ -40,7 +38,13 @@ public final class ReportCommands {
                         .sorted()
                         .map(resource -> resource + " " + fullness(row, resource))
                         .collect(Collectors.joining(", "));
-                table.row(row.scope(), row.name(), fullness(row, "pods"), row.waiting(), others, row.labels());
+                table.row(
+                        row.scope(),
+                        row.name() + (row.drained() ? " (drained)" : ""),
+                        fullness(row, "pods"),
+                        row.waiting(),
+                        others,
+                        row.labels());
             }
             output.print(all, () -> table);
             return 0;
@@ -81,16 +85,31 @@ public final class ReportCommands {
         @Override
         int run(Api api) {
             api.stream(
-                    "/v1/events" + Api.query("request", id, "since", since, "follow", follow), Event.class, event -> {
+                    "/v1/events" + Api.query("request", id, "since", since, "follow", follow, "config", true),
+                    Event.class,
+                    event -> {
                         output.print(
-                                event, () -> Times.local(event.time(), "yyyy-MM-dd HH:mm:ss.SSS") + "  " + line(event));
+                                event,
+                                () -> Times.local(event.time(), "yyyy-MM-dd HH:mm:ss.SSS") + "  " + line(event)
+                                        + author(event));
                         // Stops when the reader of a pipe has had enough.
                         return !spec.commandLine().getOut().checkError();
                     });
             return 0;
         }
 
+        private static String author(Event event) {
+            return event.by() == null || event.by().equals("podpool") ? "" : " (by " + Output.plain(event.by()) + ")";
+        }
+
         private static String line(Event event) {
+            Event.ConfigInfo config = event.config();
+            if (config != null) {
+                return "config version " + config.version() + " in force"
+                        + (config.drained().isEmpty()
+                                ? ""
+                                : Output.plain(", with " + String.join(", ", config.drained()) + " drained"));
+            }
             RequestInfo request = event.request();
             if (request != null) {
                 String labels = Output.plain(String.join(", ", request.labels()));
@@ -101,37 +120,6 @@ public final class ReportCommands {
             String place = Output.plain(node.label() + " in " + node.provider() + "/" + node.pool());
             String reason = node.hold() == null ? node.reason() : node.hold().reason();
             return "node %s (%s) %s".formatted(node.id(), place, Texts.withReason(node.state(), reason));
-        }
-    }
-
-    @Command(description = "Sum node-hours and core-hours by tenant.")
-    public static final class Usage extends ClientCommand {
-        @Option(
-                names = "--since",
-                paramLabel = "TIME",
-                converter = Times.Moment.class,
-                description = TIME_FORMS + ". Default: 30d; the most is 35d.")
-        @Nullable
-        Instant since;
-
-        @Option(names = "--until", paramLabel = "TIME", converter = Times.Moment.class, description = "Default: now.")
-        @Nullable
-        Instant until;
-
-        @Mixin
-        Output output;
-
-        @Override
-        int run(Api api) {
-            var all = List.of(api.get("/v1/usage" + Api.query("since", since, "until", until), TenantUsage[].class));
-            var table = new Table("Tenant", "Nodes", "Node-hours", "Core-hours");
-            all.forEach(row -> table.row(row.tenant(), row.nodes(), hours(row.nodeHours()), hours(row.coreHours())));
-            output.print(all, () -> table);
-            return 0;
-        }
-
-        private static String hours(double hours) {
-            return String.format(Locale.ROOT, "%.3f", hours);
         }
     }
 }

@@ -11,6 +11,7 @@ import dev.podpool.cli.Output;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,11 +85,26 @@ public final class RequestCommands {
         }
     }
 
-    @Command(description = "Cancel a request, or give back its nodes.")
-    public static final class Release extends Change {
+    @Command(description = "Cancel a request or give back its nodes, or do so for all that the filters pick.")
+    public static final class Release extends ClientCommand {
+        @Parameters(paramLabel = "ID", arity = "0..1", description = "The request.")
+        @Nullable
+        String id;
+
+        @Mixin
+        BulkOptions bulk;
+
+        @Mixin
+        Output output;
+
         @Override
-        RequestInfo change(Api api, String path) {
-            return api.delete(path, RequestInfo.class);
+        int run(Api api) {
+            if (bulk.applies(id)) {
+                return bulk.release(api, id, output);
+            }
+            RequestInfo status = api.delete(requestPath(Objects.requireNonNull(id)), RequestInfo.class);
+            output.print(status, () -> Texts.sentence(status));
+            return 0;
         }
     }
 
@@ -151,14 +167,17 @@ public final class RequestCommands {
         }
     }
 
-    @Command(description = "List the requests that have not ended.")
+    @Command(description = "List the requests that have not ended, in Nodepool's columns.")
     public static final class Listing extends ClientCommand {
+        @Mixin
+        FilterOptions filter;
+
         @Mixin
         Output output;
 
         @Override
         int run(Api api) {
-            var requests = List.of(api.get("/v1/requests", RequestInfo[].class));
+            var requests = filter.requests(api);
             output.print(requests, () -> table(requests));
             return 0;
         }

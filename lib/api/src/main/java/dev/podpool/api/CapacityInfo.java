@@ -12,6 +12,7 @@ import java.util.Map;
  * @param used By resource, from reservation until the node is gone.
  * @param waiting The waiting requests that it could serve, or that the tenant has.
  * @param labels What a pool offers.
+ * @param drained Whether this is a provider that has been drained, or one of its pools.
  */
 public record CapacityInfo(
         String scope,
@@ -19,4 +20,5 @@ public record CapacityInfo(
         Map<String, Double> limits,
         Map<String, Double> used,
         int waiting,
-        List<String> labels) {}
+        List<String> labels,
+        boolean drained) {}

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param requestId Null for a warm node.
  * @param resources What it counts against limits.
  * @param stuck Whether its deletion is overdue.
+ * @param hasJob Whether its request is fulfilled, so that deleting it fails a job.
+ * @param requestor Its request's, while that is open or has just ended.
+ * @param metadata The same request's.
  */
 public record NodeInfo(
         String id,
@@ -37,7 +40,10 @@ public record NodeInfo(
         boolean stuck,
         @Nullable HoldInfo hold,
         Instant createdAt,
-        Instant stateSince) {
+        Instant stateSince,
+        boolean hasJob,
+        @Nullable String requestor,
+        Map<String, String> metadata) {
 
     /**
      * Why a node is kept.

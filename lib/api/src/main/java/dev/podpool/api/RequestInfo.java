@@ -2,6 +2,7 @@ package dev.podpool.api;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure If it failed: unservable, launch, max-wait or node-lost.
  * @param nodes One per label, in their order, from fulfilment on.
  * @param eventId The event_id in its metadata.
+ * @param provider The provider that it asked for.
  * @param revision Counts up with each change.
  */
 public record RequestInfo(
@@ -33,7 +35,9 @@ public record RequestInfo(
         Instant updatedAt,
         @Nullable Instant fulfilledAt,
         int leaseSeconds,
-        @Nullable Instant leaseExpiresAt) {
+        @Nullable Instant leaseExpiresAt,
+        @Nullable String provider,
+        Map<String, String> metadata) {
 
     public boolean pending() {
         return state.equals("waiting") || state.equals("launching");

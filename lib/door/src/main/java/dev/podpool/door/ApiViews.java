@@ -9,7 +9,11 @@ import dev.podpool.api.RequestInfo;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Hold;
 import dev.podpool.events.Node;
+import dev.podpool.events.NodeState;
+import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +48,9 @@ public final class ApiViews {
                 status.getUpdatedAt(),
                 status.getFulfilledAt(),
                 status.getLeaseSeconds(),
-                status.getLeaseExpiresAt());
+                status.getLeaseExpiresAt(),
+                status.getProvider(),
+                status.getMetadata());
     }
 
     public static GrantedNodeInfo grantedNode(String requestId, GrantedNode node, @Nullable CredentialInfo credential) {
@@ -66,6 +72,15 @@ public final class ApiViews {
     }
 
     public static NodeInfo node(Node node) {
+        return node(node, Optional.empty());
+    }
+
+    /** With what the view knows of the node's request. */
+    public static NodeInfo node(Node node, View view) {
+        return node(node, Optional.ofNullable(node.getRequestId()).flatMap(view::request));
+    }
+
+    private static NodeInfo node(Node node, Optional<RequestStatus> request) {
         Hold hold = node.getHold();
         return new NodeInfo(
                 node.getId(),
@@ -88,6 +103,11 @@ public final class ApiViews {
                 node.getStuck(),
                 hold == null ? null : new HoldInfo(hold.getOwner(), hold.getReason(), hold.getExpiresAt()),
                 node.getCreatedAt(),
-                node.getStateSince());
+                node.getStateSince(),
+                (node.getState() == NodeState.IN_USE || node.getState() == NodeState.HELD)
+                        && request.filter(status -> status.getState() == RequestState.FULFILLED)
+                                .isPresent(),
+                request.map(RequestStatus::getRequestor).orElse(null),
+                request.map(RequestStatus::getMetadata).orElse(Map.of()));
     }
 }

@@ -186,7 +186,7 @@ public final class View implements Follower.Listener {
                 : remembered.map(status -> newer(live, status)).or(() -> Optional.of(live));
     }
 
-    /** Completes with the first status from {@code known} on that passes, or with the latest when time is up. */
+    /** Completes with the first status from {@code known} on that passes, or with the latest when time is up. Completing it from outside ends the wait. */
     public synchronized CompletableFuture<RequestStatus> await(
             RequestStatus known, Predicate<RequestStatus> until, Duration patience) {
         RequestStatus latest = latest(known);
@@ -195,9 +195,12 @@ public final class View implements Follower.Listener {
         }
         var waiter = new Waiter(until.and(status -> newer(latest, status).equals(status)), new CompletableFuture<>());
         waiters.computeIfAbsent(known.getId(), id -> new ArrayList<>()).add(waiter);
-        return waiter.result()
+        CompletableFuture<RequestStatus> answer = waiter.result()
                 .completeOnTimeout(latest, patience.toMillis(), TimeUnit.MILLISECONDS)
-                .thenApply(status -> stopWaiting(waiter, status));
+                .thenApply(status -> stopWaiting(waiter, status))
+                .copy();
+        var unused = answer.whenComplete((status, failure) -> waiter.result().complete(latest));
+        return answer;
     }
 
     private synchronized RequestStatus stopWaiting(Waiter waiter, RequestStatus status) {

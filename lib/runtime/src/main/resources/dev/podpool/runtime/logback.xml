@@ -1,5 +1,7 @@
 <configuration>
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
+  <conversionRule conversionWord="plain" class="dev.podpool.runtime.PlainLog$MessageConverter"/>
+  <conversionRule conversionWord="plainTrace" class="dev.podpool.runtime.PlainLog$TraceConverter"/>
 
   <!-- PODPOOL_LOG_FORMAT names one of these two. -->
   <appender name="text" class="ch.qos.logback.core.ConsoleAppender">
@@ -7,13 +9,13 @@
     <filter class="dev.podpool.runtime.RepeatFilter"/>
     <encoder>
       <!-- Users' text cannot start a line of its own or steer a terminal. -->
-      <pattern>%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level %logger{0}: %replace(%msg %kvp){'\p{Cntrl}', ' '}%n</pattern>
+      <pattern>%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level %logger{0}: %plain(%msg %kvp){}%n%plainTrace</pattern>
     </encoder>
   </appender>
   <appender name="json" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <filter class="dev.podpool.runtime.RepeatFilter"/>
-    <encoder class="ch.qos.logback.classic.encoder.JsonEncoder">
+    <encoder class="dev.podpool.runtime.PlainLog$EscapingJsonEncoder">
       <withFormattedMessage>true</withFormattedMessage>
       <withMessage>false</withMessage>
       <withArguments>false</withArguments>

@@ -3,12 +3,14 @@ package dev.podpool.request.access;
 import dev.podpool.client.SealingKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** The folder of secrets that all front doors of an installation share. Those that are missing are made. */
@@ -20,13 +22,23 @@ public record Secrets(Path folder) {
     }
 
     public StaticTokens tokens() {
-        var tokens = new StaticTokens();
-        tokens.add(adminTokenFile().toString(), readOrMake(adminTokenFile(), Secrets::newToken), Caller.ADMIN);
-        Path more = folder.resolve("tokens");
-        if (Files.exists(more)) {
-            tokens.addAll(more.toString(), read(more));
+        readOrMake(adminTokenFile(), Secrets::newToken);
+        return new StaticTokens(this::readTokens);
+    }
+
+    private TokenList readTokens() {
+        String admin = read(adminTokenFile()).strip();
+        try {
+            TokenList.check(admin);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(adminTokenFile() + ": " + e.getMessage(), e);
         }
-        return tokens;
+        Path more = folder.resolve("tokens");
+        try {
+            return TokenList.parse(admin, more.toString(), Files.exists(more) ? read(more) : "");
+        } catch (UncheckedIOException e) {
+            return new TokenList(TokenList.parse(admin, "", "").owners(), List.of(String.valueOf(e.getMessage())));
+        }
     }
 
     public SealingKey sealingKey() {
@@ -72,7 +84,10 @@ public record Secrets(Path folder) {
         try {
             return Files.readString(file).replace("\uFEFF", "");
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot read " + file + " as UTF-8 text: " + e, e);
+            String cause = e instanceof CharacterCodingException
+                    ? "it is not UTF-8 text"
+                    : Files.exists(file) ? "it is not a readable file" : "it does not exist";
+            throw new UncheckedIOException("cannot read " + file + ": " + cause, e);
         }
     }
 }

@@ -1,59 +1,75 @@
 package dev.podpool.request.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.micronaut.http.HttpRequest;
 import io.micronaut.security.authentication.Authentication;
 import io.micronaut.security.token.validator.TokenValidator;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HashMap;
-import java.util.HexFormat;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
 
-/** Tokens from files. They are looked up by digest, so the time that a wrong guess takes says nothing about them. */
+/** The tokens from files that are in force. */
 public final class StaticTokens implements TokenValidator<HttpRequest<?>> {
-    private static final Pattern TOKEN = Pattern.compile("[\\x21-\\x7e]{16,}");
-    private static final Pattern LINE = Pattern.compile("(\\S+)\\h+(?:admin|tenant\\h+(\\S.*))");
-    private static final Pattern COMMENT = Pattern.compile("(^|\\h)#.*");
+    private final Supplier<TokenList> files;
+    private volatile TokenList inForce;
+    private volatile List<String> faults;
+    private TokenList lastRead;
 
-    private final Map<String, Caller> byDigest = new HashMap<>();
-
-    /** Reads lines of {@code TOKEN admin} and {@code TOKEN tenant NAME}. Errors never quote one. */
-    void addAll(String file, String text) {
-        List<String> lines = text.lines().toList();
-        for (int index = 0; index < lines.size(); index++) {
-            String line = COMMENT.matcher(lines.get(index).replaceAll("\\h", " "))
-                    .replaceFirst("")
-                    .strip();
-            String place = file + ":" + (index + 1);
-            Matcher entry = LINE.matcher(line);
-            if (entry.matches()) {
-                add(place, entry.group(1), entry.group(2) == null ? Caller.ADMIN : Caller.ofTenant(entry.group(2)));
-            } else if (!line.isEmpty()) {
-                throw new IllegalArgumentException(place + ": expected 'TOKEN admin' or 'TOKEN tenant NAME'");
-            }
-        }
+    /** A start has no earlier list to keep, so it takes the lines that are in order. */
+    StaticTokens(Supplier<TokenList> files) {
+        this.files = files;
+        lastRead = files.get();
+        inForce = lastRead;
+        faults = withEffect(lastRead.faults(), "that token is not accepted");
     }
 
-    void add(String place, String token, Caller caller) {
-        if (!TOKEN.matcher(token).matches()) {
-            throw new IllegalArgumentException(place + ": a token needs at least 16 ASCII characters and no blanks");
+    /** Takes a change once it has read the same twice, since an editor may be halfway through saving. */
+    synchronized void reload() {
+        TokenList read;
+        try {
+            read = files.get();
+        } catch (IllegalArgumentException | UncheckedIOException e) {
+            read = new TokenList(inForce.owners(), List.of(String.valueOf(e.getMessage())));
         }
-        if (!byDigest.computeIfAbsent(digest(token), unused -> caller).equals(caller)) {
-            throw new IllegalArgumentException(place + ": this token already belongs to someone else");
+        if (read.equals(lastRead)) {
+            if (read.faults().isEmpty()) {
+                inForce = read;
+            }
+            faults = withEffect(
+                    read.faults(),
+                    read.equals(inForce) ? "that token is not accepted" : "the tokens from before stay in force");
         }
+        lastRead = read;
+    }
+
+    private static List<String> withEffect(List<String> faults, String effect) {
+        return faults.stream().map(fault -> fault + "; " + effect).toList();
+    }
+
+    List<String> faults() {
+        return faults;
+    }
+
+    Set<String> tenants() {
+        return inForce.owners().values().stream()
+                .map(TokenList.Owner::tenant)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
     }
 
     Optional<Caller> owner(String token) {
-        return Optional.ofNullable(byDigest.get(digest(token)));
+        String digest = TokenList.digest(token);
+        return Optional.ofNullable(inForce.owners().get(digest))
+                .map(owner -> new Caller(owner.name(), owner.tenant(), null, () -> {
+                    TokenList.Owner now = inForce.owners().get(digest);
+                    return now != null && Objects.equals(now.tenant(), owner.tenant());
+                }));
     }
 
     @Override
@@ -65,13 +81,5 @@ public final class StaticTokens implements TokenValidator<HttpRequest<?>> {
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
-    }
-
-    private static String digest(String token) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

@@ -1,21 +1,19 @@
 package dev.podpool.request.http;
 
 import static io.micronaut.security.rules.SecurityRule.IS_AUTHENTICATED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.podpool.api.Event;
-import dev.podpool.api.TenantUsage;
 import dev.podpool.door.ApiViews;
+import dev.podpool.events.ConfigActivated;
 import dev.podpool.events.Node;
 import dev.podpool.events.RequestStatus;
-import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.view.HistoryReader;
-import dev.podpool.request.view.HistoryReader.Entry;
-import dev.podpool.request.view.RequestTimeline;
-import dev.podpool.request.view.UsageTally;
+import dev.podpool.request.history.LogReader;
+import dev.podpool.request.history.LogReader.Entry;
+import dev.podpool.request.history.RequestTimeline;
 import io.micronaut.http.HttpResponse;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Get;
@@ -25,25 +23,17 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import jakarta.annotation.PreDestroy;
-import java.io.ByteArrayOutputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.SynchronousSink;
-import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
 
-@Controller("/v1")
+@Controller("/v1/events")
 @Secured(IS_AUTHENTICATED)
 @MayRefuse
 @Tag(name = "history")
@@ -53,17 +43,32 @@ final class HistoryController {
     /** A request's first events are stamped by another clock than its creation, so reading starts a little early. */
     private static final Duration CLOCK_SLACK = Duration.ofSeconds(5);
 
-    private final Scheduler readers = Schedulers.fromExecutorService(Executors.newCachedThreadPool(), "history");
-    private final AllocatorCalls allocator;
-    private final Kafka kafka;
-    private final StreamLimits limits;
-    private final ObjectMapper json;
+    /** What one call wants of the history. */
+    private record Selection(Caller caller, @Nullable RequestTimeline timeline, boolean follow, boolean config) {
+        boolean includes(SpecificRecord event) {
+            boolean visible = event instanceof Node node
+                    ? caller.owns(node.getTenant())
+                    : event instanceof RequestStatus status
+                            ? caller.owns(status.getTenant())
+                            : event instanceof ConfigActivated && config && caller.admin();
+            return visible && (timeline == null || timeline.includes(event));
+        }
 
-    HistoryController(AllocatorCalls allocator, Kafka kafka, StreamLimits limits, ObjectMapper json) {
+        boolean isComplete(LogReader reader) {
+            return (timeline != null && timeline.over()) || !(follow || reader.behind());
+        }
+    }
+
+    private final AllocatorCalls allocator;
+    private final LogReader.Source logs;
+    private final StreamLimits limits;
+    private final HeavyReads reads;
+
+    HistoryController(AllocatorCalls allocator, LogReader.Source logs, StreamLimits limits, HeavyReads reads) {
         this.allocator = allocator;
-        this.kafka = kafka;
+        this.logs = logs;
         this.limits = limits;
-        this.json = json;
+        this.reads = reads;
     }
 
     /**
@@ -72,8 +77,9 @@ final class HistoryController {
      * @param request Only this request and its nodes.
      * @param since Default: the request's start; without a request, an hour ago, or now if following.
      * @param follow Goes on with new events; for one request, until it has ended and its nodes are gone.
+     * @param config Adds the changes of the config, for an admin.
      */
-    @Get(value = "/events", produces = JSON_LINES)
+    @Get(produces = JSON_LINES)
     @ApiResponse(
             responseCode = "200",
             description = "The events, oldest first.",
@@ -82,116 +88,83 @@ final class HistoryController {
             Caller caller,
             @QueryValue @Nullable String request,
             @QueryValue @Nullable String since,
-            @QueryValue @Nullable Boolean follow) {
-        Optional<Instant> asked = time("since", since);
+            @QueryValue @Nullable Boolean follow,
+            @QueryValue @Nullable Boolean config) {
+        Instant asked = time("since", since);
         boolean following = Boolean.TRUE.equals(follow);
-        Instant lately = following ? null : Instant.now().minus(Duration.ofHours(1));
+        Instant start = asked != null || following ? asked : Instant.now().minus(Duration.ofHours(1));
         // What can be refused is refused before the stream begins, an outage of Kafka included.
-        CompletableFuture<Flux<List<Entry>>> batches = request != null && asked.isEmpty()
+        CompletableFuture<Flux<byte[]>> lines = request != null && asked == null
                 ? allocator
                         .request(caller, request)
-                        .thenApply(status -> read(status.getCreatedAt().minus(CLOCK_SLACK), following))
-                : allocator.view().thenApply(current -> read(asked.orElse(lately), following));
-        return batches.thenApply(all -> all.map(batch -> keep(batch, entry -> visible(caller, entry))))
-                .thenApply(own -> request == null ? own : only(new RequestTimeline(request), own))
-                .thenApply(wanted -> HttpResponse.ok(limits.apply(caller, wanted.map(this::lines)))
-                        .contentType(JSON_LINES));
-    }
-
-    private static Flux<List<Entry>> only(RequestTimeline timeline, Flux<List<Entry>> batches) {
-        return batches.map(batch -> keep(batch, entry -> timeline.includes(entry.event())))
-                .takeUntil(batch -> timeline.over());
-    }
-
-    private static List<Entry> keep(List<Entry> batch, Predicate<Entry> wanted) {
-        return batch.stream().filter(wanted).toList();
-    }
-
-    /**
-     * Sums node-hours and core-hours by tenant, nodes that still exist included.
-     *
-     * @param since Default: 30 days ago. At most 35 days ago.
-     * @param until Default: now.
-     */
-    @Get("/usage")
-    Mono<List<TenantUsage>> usage(
-            Caller caller, @QueryValue @Nullable String since, @QueryValue @Nullable String until) {
-        Instant now = Instant.now();
-        Instant end = time("until", until).filter(now::isAfter).orElse(now);
-        Instant oldest = now.minus(Topic.HISTORY.retention());
-        Instant start = time("since", since).orElse(now.minus(Duration.ofDays(30)));
-        if (start.isBefore(oldest.minus(Duration.ofMinutes(1)))) {
-            throw ProblemException.invalid(
-                    "the history reaches back " + Topic.HISTORY.retention().toDays() + " days only");
-        }
-        if (!start.isBefore(end)) {
-            throw ProblemException.invalid("since must be in the past, and before until");
-        }
-        Mono<UsageTally> tallied = Mono.fromFuture(allocator::view, true).flatMap(view -> {
-            var tally = new UsageTally(start, end, view.nodes());
-            return read(start, false)
-                    .doOnNext(batch -> batch.stream()
-                            .map(Entry::event)
-                            .filter(Node.class::isInstance)
-                            .forEach(node -> tally.add((Node) node)))
-                    .then(Mono.just(tally));
-        });
-        return limits.apply(caller, tallied.flux()).next().map(tally -> tally.finish().stream()
-                .filter(usage -> caller.owns(usage.tenant()))
-                .toList());
+                        .thenApply(status -> read(
+                                status.getCreatedAt().minus(CLOCK_SLACK),
+                                new Selection(caller, new RequestTimeline(status.getId()), following, false)))
+                : allocator
+                        .view()
+                        .thenApply(view -> read(
+                                start,
+                                new Selection(
+                                        caller,
+                                        request == null ? null : new RequestTimeline(view.requestId(request)),
+                                        following,
+                                        Boolean.TRUE.equals(config))));
+        return lines.thenApply(
+                body -> HttpResponse.ok(limits.apply(caller, body)).contentType(JSON_LINES));
     }
 
     /** Reads only as fast as the client takes it. */
-    private Flux<List<Entry>> read(@Nullable Instant since, boolean follow) {
-        return Flux.<List<Entry>, HistoryReader>generate(
-                        () -> new HistoryReader(kafka, since),
-                        (reader, sink) -> step(reader, sink, follow),
-                        reader -> readers.schedule(reader::close))
-                .subscribeOn(readers)
+    private Flux<byte[]> read(@Nullable Instant since, Selection wanted) {
+        return Flux.<byte[], LogReader>generate(
+                        () -> reads.paced(wanted.caller(), () -> logs.open(Topic.HISTORY, since, key -> true)),
+                        (reader, sink) -> {
+                            if (wanted.isComplete(reader)) {
+                                sink.complete();
+                            } else {
+                                sink.next(reads.paced(wanted.caller(), () -> lines(reader.next(), wanted)));
+                            }
+                            return reader;
+                        },
+                        reader -> reads.scheduler().schedule(reader::close))
+                .subscribeOn(reads.scheduler())
                 .onErrorMap(KafkaException.class, failure -> ProblemException.unavailable(null));
     }
 
-    private static HistoryReader step(HistoryReader reader, SynchronousSink<List<Entry>> sink, boolean follow) {
-        if (follow || reader.behind()) {
-            sink.next(reader.next());
-        } else {
-            sink.complete();
-        }
-        return reader;
+    private byte[] lines(List<Entry> entries, Selection wanted) {
+        return entries.stream()
+                .filter(entry -> wanted.includes(entry.event()))
+                .map(entry -> reads.json(event(entry)))
+                .collect(Collectors.joining("\n", "", "\n"))
+                .getBytes(UTF_8);
     }
 
-    private static Optional<Instant> time(String name, @Nullable String text) {
+    private static Event event(Entry entry) {
+        if (entry.event() instanceof Node node) {
+            return new Event(entry.time(), author(node.getChangedBy()), null, ApiViews.node(node), null);
+        }
+        if (entry.event() instanceof RequestStatus status) {
+            return new Event(entry.time(), author(status.getChangedBy()), ApiViews.request(status), null, null);
+        }
+        var config = (ConfigActivated) entry.event();
+        return new Event(
+                entry.time(),
+                author(config.getChangedBy()),
+                null,
+                null,
+                new Event.ConfigInfo(config.getVersion(), config.getDrained()));
+    }
+
+    private static String author(@Nullable String changedBy) {
+        return requireNonNullElse(changedBy, "podpool");
+    }
+
+    static @Nullable Instant time(String name, @Nullable String text) {
         try {
-            return Optional.ofNullable(text).map(Instant::parse).map(time -> Instant.ofEpochMilli(time.toEpochMilli()));
+            return text == null
+                    ? null
+                    : Instant.ofEpochMilli(Instant.parse(text).toEpochMilli());
         } catch (RuntimeException e) {
             throw ProblemException.invalid(name + " must be a time such as 2027-01-31T12:00:00Z");
         }
-    }
-
-    private static boolean visible(Caller caller, Entry entry) {
-        return entry.event() instanceof Node node
-                ? caller.owns(node.getTenant())
-                : entry.event() instanceof RequestStatus status && caller.owns(status.getTenant());
-    }
-
-    private byte[] lines(List<Entry> entries) {
-        var lines = new ByteArrayOutputStream();
-        entries.forEach(entry -> {
-            Event event = entry.event() instanceof Node node
-                    ? new Event(entry.time(), null, ApiViews.node(node))
-                    : new Event(entry.time(), ApiViews.request((RequestStatus) entry.event()), null);
-            try {
-                lines.writeBytes(json.writeValueAsBytes(event));
-            } catch (JsonProcessingException e) {
-                throw new UncheckedIOException(e);
-            }
-            lines.write('\n');
-        });
-        return lines.size() == 0 ? new byte[] {'\n'} : lines.toByteArray();
-    }
-
-    @PreDestroy
-    void close() {
-        readers.dispose();
     }
 }

@@ -1,7 +1,5 @@
 package dev.podpool.request.http;
 
-import dev.podpool.request.access.JwtCallers;
-import dev.podpool.runtime.Settings;
 import io.swagger.v3.oas.annotations.OpenAPIDefinition;
 import io.swagger.v3.oas.annotations.enums.SecuritySchemeType;
 import io.swagger.v3.oas.annotations.info.Info;
@@ -27,10 +25,17 @@ public final class HttpApi {
     public static final int DEFAULT_PORT = 8005;
     static final int MAX_BODY_BYTES = 256 << 10;
 
+    /** A JWT that lists a few hundred groups has some 20 KB. */
+    static final int MAX_HEADER_BYTES = 64 << 10;
+
+    static final int MAX_URL_BYTES = 8 << 10;
+
     private HttpApi() {}
 
-    public static Map<String, Object> properties(Settings settings, Optional<Path> certificate, Optional<Path> key) {
-        Map<String, Object> all = new HashMap<>(JwtCallers.properties(settings));
+    public static Map<String, Object> properties(Optional<Path> certificate, Optional<Path> key) {
+        Map<String, Object> all = new HashMap<>();
+        all.put("micronaut.server.netty.max-header-size", MAX_HEADER_BYTES);
+        all.put("micronaut.server.netty.max-initial-line-length", MAX_URL_BYTES);
         all.put("micronaut.server.max-request-size", MAX_BODY_BYTES);
         // Longer than the longest wait for a request.
         Stream.of("idle", "read-idle", "write-idle")

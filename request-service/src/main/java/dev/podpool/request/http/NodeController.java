@@ -9,63 +9,100 @@ import dev.podpool.api.GrantedNodeInfo;
 import dev.podpool.api.NewHold;
 import dev.podpool.api.NodeInfo;
 import dev.podpool.door.ApiViews;
-import dev.podpool.door.View;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeState;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.view.Listings;
+import dev.podpool.request.view.ListFilter;
+import io.micronaut.http.HttpResponse;
 import io.micronaut.http.HttpStatus;
+import io.micronaut.http.MediaType;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Delete;
 import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Post;
+import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.security.annotation.Secured;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 @Controller("/v1/nodes")
 @Secured(IS_AUTHENTICATED)
 @MayRefuse
 @Tag(name = "nodes")
 final class NodeController {
-    private static final int ID_DIGITS = 10;
-
     private final AllocatorCalls allocator;
+    private final CredentialOpener credentials;
+    private final HeavyReads reads;
 
-    NodeController(AllocatorCalls allocator) {
+    NodeController(AllocatorCalls allocator, CredentialOpener credentials, HeavyReads reads) {
         this.allocator = allocator;
+        this.credentials = credentials;
+        this.reads = reads;
     }
 
-    /** Lists the nodes that count against limits. */
+    /**
+     * Lists the nodes that count against limits.
+     *
+     * @param state One or more, with commas.
+     */
     @Get
-    CompletableFuture<List<NodeInfo>> listNodes(Caller caller) {
-        return allocator.listings(caller).thenApply(Listings::nodes);
+    @ApiResponse(
+            responseCode = "200",
+            description = "The nodes, by id.",
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            array = @ArraySchema(schema = @Schema(implementation = NodeInfo.class))))
+    CompletableFuture<HttpResponse<Flux<byte[]>>> listNodes(
+            Caller caller,
+            @QueryValue @Nullable String tenant,
+            @QueryValue @Nullable String label,
+            @QueryValue @Nullable String state,
+            @QueryValue @Nullable String requestor,
+            @QueryValue @Nullable String provider) {
+        var filter = new ListFilter(tenant, label, state, requestor, provider);
+        return allocator
+                .listings(caller)
+                .thenCompose(listings -> reads.listing(caller, () -> reads.jsonArray(caller, listings.nodes(filter))));
     }
 
     /** Shows a node. The zeros that its id starts with may be left out. */
     @Get("/{id}")
     CompletableFuture<NodeInfo> getNode(Caller caller, String id) {
-        return allocator.view().thenApply(view -> ApiViews.node(find(view, caller, id)));
+        return allocator.view().thenApply(view -> ApiViews.node(NodeAccess.visible(view, caller, id), view));
     }
 
-    /** Deletes a node, which also ends a hold. */
+    /**
+     * Deletes a node, which also ends a hold.
+     *
+     * @param ifState Refuses with 409 unless the node is still in this state.
+     */
     @Delete("/{id}")
-    CompletableFuture<NodeInfo> delete(Caller caller, String id) {
-        return change(caller, id, nodeId -> new NodeDeletionRequested(nodeId, null, null));
+    CompletableFuture<NodeInfo> delete(Caller caller, String id, @QueryValue @Nullable String ifState) {
+        return change(caller, id, nodeId -> new NodeDeletionRequested(nodeId, caller.actor(), ifState));
     }
 
-    /** Keeps a node and its volumes after its request is released. */
+    /**
+     * Keeps a node and its volumes after its request is released.
+     *
+     * @param ifState Refuses with 409 unless the node is still in this state.
+     */
     @Post("/{id}/hold")
-    CompletableFuture<NodeInfo> hold(Caller caller, String id, @Body @Nullable NewHold body) {
+    CompletableFuture<NodeInfo> hold(
+            Caller caller, String id, @Body @Nullable NewHold body, @QueryValue @Nullable String ifState) {
         NewHold hold = requireNonNullElse(body, new NewHold(null, null, null));
         return change(
                 caller,
@@ -75,17 +112,16 @@ final class NodeController {
                         requireNonNullElse(hold.owner(), caller.name()),
                         requireNonNullElse(hold.reason(), ""),
                         requireNonNullElse(hold.seconds(), 0),
-                        null,
-                        null));
+                        caller.actor(),
+                        ifState));
     }
 
     /** Shows a node with its credential, while its request is fulfilled and if that asked for credentials. */
     @Get("/{id}/credential")
     CompletableFuture<GrantedNodeInfo> credential(Caller caller, String id) {
         return allocator.view().thenApply(view -> {
-            Node node = find(view, caller, id);
+            Node node = NodeAccess.enterable(view, caller, id);
             return Optional.ofNullable(node.getRequestId()).flatMap(view::request).stream()
-                    .filter(status -> caller.owns(status.getTenant()))
                     .flatMap(status -> status.getNodes().stream())
                     .filter(granted -> granted.getId().equals(node.getId()))
                     .map(granted -> withCredential(requireNonNull(node.getRequestId()), granted))
@@ -99,30 +135,22 @@ final class NodeController {
     }
 
     private GrantedNodeInfo withCredential(String requestId, GrantedNode node) {
-        return ApiViews.grantedNode(requestId, node, allocator.credential(requestId, node));
+        return ApiViews.grantedNode(requestId, node, credentials.open(requestId, node));
     }
 
     private CompletableFuture<NodeInfo> change(Caller caller, String id, Function<String, SpecificRecord> command) {
-        return allocator
-                .view()
-                .thenCompose(view -> {
-                    Node node = find(view, caller, id);
-                    // One that is only promised to the tenant could be another's when the command arrives.
-                    if (!caller.admin()
-                            && (node.getState() == NodeState.LAUNCHING || node.getState() == NodeState.READY)) {
-                        throw new ProblemException(
-                                HttpStatus.CONFLICT,
-                                "node %s is %s and not yet handed out; cancel its request instead"
-                                        .formatted(node.getId(), EnumNames.of(node.getState())));
-                    }
-                    return allocator.send(command.apply(node.getId()));
-                })
-                .thenApply(reply -> ApiViews.node(requireNonNull(reply.getNode())));
-    }
-
-    private static Node find(View view, Caller caller, String id) {
-        return view.node("0".repeat(Math.max(0, ID_DIGITS - id.length())) + view.nodeId(id))
-                .filter(node -> caller.owns(node.getTenant()))
-                .orElseThrow(() -> ProblemException.unknown("node", id));
+        return allocator.view().thenCompose(view -> {
+            Node node = NodeAccess.visible(view, caller, id);
+            // One that is only promised to the tenant could be another's when the command arrives.
+            if (!caller.admin() && (node.getState() == NodeState.LAUNCHING || node.getState() == NodeState.READY)) {
+                throw new ProblemException(
+                        HttpStatus.CONFLICT,
+                        "node %s is %s and not yet handed out; cancel its request instead"
+                                .formatted(node.getId(), EnumNames.of(node.getState())));
+            }
+            return allocator
+                    .send(caller, command.apply(node.getId()))
+                    .thenApply(reply -> ApiViews.node(requireNonNull(reply.getNode()), view));
+        });
     }
 }

@@ -2,11 +2,13 @@ package dev.podpool.request.http;
 
 import static io.micronaut.security.rules.SecurityRule.IS_ANONYMOUS;
 
+import dev.podpool.api.Table;
 import dev.podpool.api.nodepool.Column;
 import dev.podpool.api.nodepool.NodepoolColumns;
 import dev.podpool.client.Configs;
 import dev.podpool.door.AllocatorLink;
 import dev.podpool.request.access.Caller;
+import dev.podpool.request.view.ListFilter;
 import dev.podpool.request.view.Listings;
 import io.micronaut.http.HttpHeaders;
 import io.micronaut.http.HttpRequest;
@@ -23,6 +25,10 @@ import io.swagger.v3.oas.annotations.Hidden;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
 
 /** Nodepool's listing pages. They need a token, like the rest, unless the config makes them public. */
 @Controller
@@ -30,36 +36,52 @@ import java.util.function.Function;
 @Produces(MediaType.ALL)
 @Hidden
 final class NodepoolController {
+    /** Whose limits the callers without a token share. */
+    private static final Caller ANYONE = Caller.ofTenant("(public listings)");
+
     private final AllocatorCalls allocator;
     private final AllocatorLink link;
 
-    NodepoolController(AllocatorCalls allocator, AllocatorLink link) {
+    private final HeavyReads reads;
+
+    NodepoolController(AllocatorCalls allocator, AllocatorLink link, HeavyReads reads) {
+        this.reads = reads;
         this.allocator = allocator;
         this.link = link;
     }
 
     @Get("/node-list")
-    CompletableFuture<HttpResponse<?>> nodes(
+    CompletableFuture<HttpResponse<Flux<byte[]>>> nodes(
             HttpRequest<?> call, @QueryValue(value = "node_id", defaultValue = "") String id) {
-        return page(call, NodepoolColumns.NODE, listings -> listings.nodes().stream()
-                .filter(node -> id.isEmpty() || node.id().equals(listings.view().nodeId(id)))
-                .toList());
+        return page(
+                call,
+                NodepoolColumns.NODE,
+                listings -> listings.nodes(ListFilter.NONE),
+                node -> id.isEmpty() || node.id().equals(link.view().nodeId(id)));
     }
 
     @Get("/request-list")
-    CompletableFuture<HttpResponse<?>> requests(HttpRequest<?> call) {
-        return page(call, NodepoolColumns.REQUEST, listings -> NodepoolColumns.listed(listings.requests()));
+    CompletableFuture<HttpResponse<Flux<byte[]>>> requests(HttpRequest<?> call) {
+        return page(
+                call,
+                NodepoolColumns.REQUEST,
+                listings -> listings.requests(ListFilter.NONE),
+                NodepoolColumns::isListed);
     }
 
     @Get("/label-list")
-    CompletableFuture<HttpResponse<?>> labels(HttpRequest<?> call) {
-        return page(call, NodepoolColumns.LABEL, listings -> listings.view().config().stream()
-                .flatMap(inForce -> Configs.labels(inForce.getConfig()).stream())
-                .toList());
+    CompletableFuture<HttpResponse<Flux<byte[]>>> labels(HttpRequest<?> call) {
+        return page(
+                call,
+                NodepoolColumns.LABEL,
+                listings -> listings.view().config().stream()
+                        .flatMap(inForce -> Configs.labels(inForce.getConfig()).stream())
+                        .toList(),
+                label -> true);
     }
 
-    private <T> CompletableFuture<HttpResponse<?>> page(
-            HttpRequest<?> call, List<Column<T>> columns, Function<Listings, List<T>> rows) {
+    private <T> CompletableFuture<HttpResponse<Flux<byte[]>>> page(
+            HttpRequest<?> call, List<Column<T>> columns, Function<Listings, List<T>> rows, Predicate<T> listed) {
         boolean open = link.view()
                 .config()
                 .filter(inForce -> inForce.getConfig().getPublicListings())
@@ -67,20 +89,23 @@ final class NodepoolController {
         Caller caller = open
                 ? Caller.ADMIN
                 : call.getUserPrincipal(Caller.class).orElseThrow(() -> new AuthorizationException(null));
-        return allocator.listings(caller).thenApply(listings -> {
-            MutableHttpResponse<?> response =
-                    render(call, columns, rows.apply(listings)).header(HttpHeaders.VARY, HttpHeaders.ACCEPT);
-            return open ? response.header(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN, "*") : response;
-        });
+        Caller payer = call.getUserPrincipal(Caller.class).orElse(ANYONE);
+        return allocator
+                .listings(caller)
+                .thenCompose(listings -> reads.listing(payer, () -> {
+                    var response = render(call, payer, columns, rows.apply(listings), listed)
+                            .header(HttpHeaders.VARY, HttpHeaders.ACCEPT);
+                    return open ? response.header(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN, "*") : response;
+                }));
     }
 
     /** JSON only for a client that prefers it. As in Nodepool, {@code fields} narrows the table and not the JSON. */
-    private static <T> MutableHttpResponse<?> render(HttpRequest<?> call, List<Column<T>> columns, List<T> rows) {
+    private <T> MutableHttpResponse<Flux<byte[]>> render(
+            HttpRequest<?> call, Caller payer, List<Column<T>> columns, List<T> all, Predicate<T> listed) {
+        Supplier<Stream<T>> rows = () -> all.stream().filter(listed);
         List<MediaType> accepted = MediaType.orderedOf(call.getHeaders().getAll(HttpHeaders.ACCEPT));
         if (!accepted.isEmpty() && accepted.get(0).getName().equals(MediaType.APPLICATION_JSON)) {
-            return HttpResponse.ok(
-                            rows.stream().map(row -> Column.json(columns, row)).toList())
-                    .contentType(MediaType.APPLICATION_JSON_TYPE);
+            return reads.jsonArray(payer, all.size(), rows.get().map(row -> Column.json(columns, row)));
         }
         List<String> fields = call.getParameters()
                 .getFirst("fields")
@@ -94,6 +119,8 @@ final class NodepoolController {
             throw ProblemException.invalid("fields must name some of "
                     + columns.stream().map(Column::key).toList());
         }
-        return HttpResponse.ok(Column.table(shown, rows).toString()).contentType("text/plain;charset=utf-8");
+        Stream<String> lines = Table.lines(shown.stream().map(Column::heading).toList(), () -> rows.get()
+                .map(row -> Column.json(shown, row).values()));
+        return reads.text(payer, all.size(), lines.map(line -> line + "\n")).contentType("text/plain;charset=utf-8");
     }
 }

@@ -27,7 +27,7 @@ import reactor.core.publisher.Mono;
 @Tag(name = "pools")
 final class PoolController {
     private static final Duration REFRESH = Duration.ofMillis(500);
-    private static final int REFRESHES_PER_HEARTBEAT = 20;
+    private static final int REFRESHES_PER_HEARTBEAT = 8;
     private static final int MAX_ROWS = 5_000;
 
     /** What tells one overview from the next. The beat makes a quiet stream send something now and then. */
@@ -36,8 +36,10 @@ final class PoolController {
     private final AllocatorCalls allocator;
     private final AllocatorLink link;
     private final StreamLimits limits;
+    private final HeavyReads reads;
 
-    PoolController(AllocatorCalls allocator, AllocatorLink link, StreamLimits limits) {
+    PoolController(AllocatorCalls allocator, AllocatorLink link, StreamLimits limits, HeavyReads reads) {
+        this.reads = reads;
         this.allocator = allocator;
         this.link = link;
         this.limits = limits;
@@ -68,7 +70,13 @@ final class PoolController {
                         .onBackpressureDrop()
                         .concatMap(this::moment, 0)
                         .distinctUntilChanged()
-                        .map(moment -> listings.overview(requireNonNullElse(filter, ""), rows, moment.current())));
+                        .concatMap(
+                                moment -> Mono.fromCallable(() -> reads.paced(
+                                                caller,
+                                                () -> listings.overview(
+                                                        requireNonNullElse(filter, ""), rows, moment.current())))
+                                        .subscribeOn(reads.scheduler()),
+                                0));
     }
 
     private Mono<Moment> moment(long tick) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.podpool.api.Problem;
+import dev.podpool.request.access.JwtCallers;
 import io.micronaut.context.annotation.Replaces;
 import io.micronaut.core.convert.exceptions.ConversionErrorException;
 import io.micronaut.http.HttpHeaders;
@@ -17,9 +18,12 @@ import io.micronaut.http.MutableHttpResponse;
 import io.micronaut.http.server.exceptions.ExceptionHandler;
 import io.micronaut.http.server.exceptions.response.ErrorContext;
 import io.micronaut.http.server.exceptions.response.ErrorResponseProcessor;
+import io.micronaut.http.server.netty.NettyHttpRequest;
 import io.micronaut.security.authentication.AuthorizationException;
 import io.micronaut.security.authentication.DefaultAuthorizationExceptionHandler;
 import io.micronaut.web.router.exceptions.UnsatisfiedBodyRouteException;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
 import jakarta.inject.Singleton;
 import java.util.Collection;
 import java.util.Map;
@@ -37,6 +41,10 @@ final class ProblemWriter
     public HttpResponse<Problem> handle(HttpRequest request, AuthorizationException refused) {
         String detail = request.getHeaders().contains(HttpHeaders.AUTHORIZATION)
                 ? "the token is not valid here"
+                        + ((HttpRequest<?>) request)
+                                .getAttribute(JwtCallers.REFUSAL)
+                                .map(cause -> ": " + cause)
+                                .orElse("")
                 : "send a token: 'Authorization: Bearer TOKEN'";
         return processResponse(
                 ErrorContext.builder(request).errorMessage(detail).build(),
@@ -45,8 +53,10 @@ final class ProblemWriter
 
     @Override
     public MutableHttpResponse<Problem> processResponse(ErrorContext context, MutableHttpResponse<?> response) {
-        HttpStatus status = response.getStatus();
-        if (status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE) {
+        HttpStatus status = precise(context.getRequest(), response.getStatus());
+        response.status(status);
+        if ((status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE)
+                && !response.getHeaders().contains(HttpHeaders.RETRY_AFTER)) {
             response.header(HttpHeaders.RETRY_AFTER, "1");
         }
         String id =
@@ -54,6 +64,17 @@ final class ProblemWriter
         var problem = new Problem(status.getReason(), status.getCode(), detail(context, status), id);
         return response.body(context.getRequest().getMethod() == HttpMethod.HEAD ? null : problem)
                 .contentType(MediaType.APPLICATION_JSON_PROBLEM_TYPE);
+    }
+
+    /** Micronaut answers 413 to whatever is too long. */
+    private static HttpStatus precise(HttpRequest<?> request, HttpStatus status) {
+        Throwable fault = request instanceof NettyHttpRequest<?> netty
+                ? netty.getNativeRequest().decoderResult().cause()
+                : null;
+        if (fault instanceof TooLongHttpHeaderException) {
+            return HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
+        }
+        return fault instanceof TooLongHttpLineException ? HttpStatus.REQUEST_URI_TOO_LONG : status;
     }
 
     private static String detail(ErrorContext context, HttpStatus status) {
@@ -67,6 +88,9 @@ final class ProblemWriter
             case INTERNAL_SERVER_ERROR -> "podpool failed; its log has the cause";
             case UNSUPPORTED_MEDIA_TYPE -> "send the body as JSON, with 'Content-Type: application/json'";
             case REQUEST_ENTITY_TOO_LARGE -> "the body may have at most " + HttpApi.MAX_BODY_BYTES + " bytes";
+            case REQUEST_HEADER_FIELDS_TOO_LARGE ->
+                "the headers, with the token, may have at most " + HttpApi.MAX_HEADER_BYTES + " bytes";
+            case REQUEST_URI_TOO_LONG -> "the URL may have at most " + HttpApi.MAX_URL_BYTES + " bytes";
             case BAD_REQUEST ->
                 Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                         .filter(JsonProcessingException.class::isInstance)

@@ -20,8 +20,13 @@ import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.request.access.Caller;
-import dev.podpool.request.view.Listings;
+import dev.podpool.request.limits.CallSlot;
+import dev.podpool.request.limits.TenantLimits;
+import dev.podpool.request.view.ListFilter;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.HttpResponse;
 import io.micronaut.http.HttpStatus;
+import io.micronaut.http.MediaType;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Delete;
@@ -29,16 +34,23 @@ import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.security.annotation.Secured;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 @Controller("/v1/requests")
 @Secured(IS_AUTHENTICATED)
@@ -51,9 +63,21 @@ final class RequestController {
     private final AllocatorCalls allocator;
     private final AllocatorLink link;
 
-    RequestController(AllocatorCalls allocator, AllocatorLink link) {
+    private final TenantLimits limits;
+    private final CredentialOpener credentials;
+    private final HeavyReads reads;
+
+    RequestController(
+            AllocatorCalls allocator,
+            AllocatorLink link,
+            TenantLimits limits,
+            CredentialOpener credentials,
+            HeavyReads reads) {
         this.allocator = allocator;
         this.link = link;
+        this.limits = limits;
+        this.credentials = credentials;
+        this.reads = reads;
     }
 
     /**
@@ -62,17 +86,39 @@ final class RequestController {
      * @param wait Seconds to wait for an outcome, at most 600.
      */
     @Post
-    CompletableFuture<RequestInfo> create(Caller caller, @Body NewRequest request, @QueryValue @Nullable Integer wait) {
-        Duration patience = patience(wait);
-        return allocator
-                .send(command(caller, request))
-                .thenCompose(reply -> await(AllocatorCalls.status(reply), patience, null));
+    CompletableFuture<RequestInfo> create(
+            HttpRequest<?> call, Caller caller, @Body NewRequest request, @QueryValue @Nullable Integer wait) {
+        return await(call, caller, patience(wait), null, () -> allocator
+                .send(caller, command(caller, request))
+                .thenApply(AllocatorCalls::status));
     }
 
-    /** Lists the requests that have not ended. */
+    /**
+     * Lists the requests that have not ended.
+     *
+     * @param state One or more, with commas.
+     * @param provider Those that have nodes there, or wait for it by name.
+     */
     @Get
-    CompletableFuture<List<RequestInfo>> listRequests(Caller caller) {
-        return allocator.listings(caller).thenApply(Listings::requests);
+    @ApiResponse(
+            responseCode = "200",
+            description = "The requests, by priority and age.",
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            array = @ArraySchema(schema = @Schema(implementation = RequestInfo.class))))
+    CompletableFuture<HttpResponse<Flux<byte[]>>> listRequests(
+            Caller caller,
+            @QueryValue @Nullable String tenant,
+            @QueryValue @Nullable String label,
+            @QueryValue @Nullable String state,
+            @QueryValue @Nullable String requestor,
+            @QueryValue @Nullable String provider) {
+        var filter = new ListFilter(tenant, label, state, requestor, provider);
+        return allocator
+                .listings(caller)
+                .thenCompose(
+                        listings -> reads.listing(caller, () -> reads.jsonArray(caller, listings.requests(filter))));
     }
 
     /**
@@ -83,17 +129,22 @@ final class RequestController {
      */
     @Get("/{id}")
     CompletableFuture<RequestInfo> getRequest(
-            Caller caller, String id, @QueryValue @Nullable Integer wait, @QueryValue @Nullable Integer after) {
-        Duration patience = patience(wait);
-        return allocator
-                .request(caller, link.view().requestId(id))
-                .thenCompose(status -> await(status, patience, after));
+            HttpRequest<?> call,
+            Caller caller,
+            String id,
+            @QueryValue @Nullable Integer wait,
+            @QueryValue @Nullable Integer after) {
+        return await(call, caller, patience(wait), after, () -> allocator.request(caller, id));
     }
 
-    /** Cancels a request, or gives back its nodes. */
+    /**
+     * Cancels a request, or gives back its nodes.
+     *
+     * @param ifState Refuses with 409 if the request is open and no longer in this state.
+     */
     @Delete("/{id}")
-    CompletableFuture<RequestInfo> release(Caller caller, String id) {
-        return change(caller, new RequestReleased(link.view().requestId(id), null, null));
+    CompletableFuture<RequestInfo> release(Caller caller, String id, @QueryValue @Nullable String ifState) {
+        return change(caller, id, own -> new RequestReleased(own, caller.actor(), ifState));
     }
 
     /** Starts a fulfilled request's lease afresh. */
@@ -101,7 +152,8 @@ final class RequestController {
     CompletableFuture<RequestInfo> renew(Caller caller, String id, @Body @Nullable Renewal renewal) {
         return change(
                 caller,
-                new LeaseRenewed(link.view().requestId(id), renewal == null ? null : renewal.leaseSeconds(), null));
+                id,
+                own -> new LeaseRenewed(own, renewal == null ? null : renewal.leaseSeconds(), caller.actor()));
     }
 
     /** Moves a waiting request in the line. */
@@ -110,33 +162,43 @@ final class RequestController {
         checkPriority(caller, revision.priority());
         return change(
                 caller,
-                new PriorityRevised(link.view().requestId(id), revision.priority(), revision.relativePriority(), null));
+                id,
+                own -> new PriorityRevised(own, revision.priority(), revision.relativePriority(), caller.actor()));
     }
 
     /** Says what blocks a request at this moment, and its place in line. */
     @Get("/{id}/explanation")
     CompletableFuture<Explanation> explain(Caller caller, String id) {
         return allocator
-                .sendAbout(caller, new StatusAsked(link.view().requestId(id)))
+                .sendAbout(caller, id, StatusAsked::new)
                 .thenApply(reply ->
                         new Explanation(ApiViews.request(AllocatorCalls.status(reply)), reply.getPlaceInLine()));
     }
 
-    private CompletableFuture<RequestInfo> change(Caller caller, SpecificRecord command) {
-        return allocator.sendAbout(caller, command).thenApply(reply -> ApiViews.request(AllocatorCalls.status(reply)));
+    private CompletableFuture<RequestInfo> change(Caller caller, String id, Function<String, SpecificRecord> command) {
+        return allocator
+                .sendAbout(caller, id, command)
+                .thenApply(reply -> ApiViews.request(AllocatorCalls.status(reply)));
     }
 
-    private CompletableFuture<RequestInfo> await(RequestStatus known, Duration patience, @Nullable Integer after) {
-        return link.view()
-                .await(
-                        known,
-                        status -> after == null
-                                ? !RequestStates.isPending(status.getState())
-                                : status.getRevision() > after || RequestStates.isFinished(status.getState()),
-                        patience)
-                .thenApplyAsync(
-                        status -> ApiViews.request(status, node -> allocator.credential(status.getId(), node)),
-                        link.workers());
+    /** A long poll takes its slot first, so that a refusal never follows a request that was accepted. */
+    private CompletableFuture<RequestInfo> await(
+            HttpRequest<?> call,
+            Caller caller,
+            Duration patience,
+            @Nullable Integer after,
+            Supplier<CompletableFuture<RequestStatus>> first) {
+        Predicate<RequestStatus> until = status -> after == null
+                ? !RequestStates.isPending(status.getState())
+                : status.getRevision() > after || RequestStates.isFinished(status.getState());
+        CompletableFuture<RequestStatus> latest = patience.isZero()
+                ? first.get().thenCompose(known -> link.view().await(known, until, patience))
+                : limits.occupying(caller, CallSlot.LONG_POLL, () -> first.get().thenCompose(known -> {
+                    CompletableFuture<RequestStatus> outcome = link.view().await(known, until, patience);
+                    Runnable stopWatching = CallGate.ifClientLeaves(call, () -> outcome.complete(known));
+                    return outcome.whenComplete((status, failure) -> stopWatching.run());
+                }));
+        return latest.thenComposeAsync(status -> credentials.show(caller, status), link.workers());
     }
 
     private static Duration patience(@Nullable Integer wait) {
@@ -170,9 +232,10 @@ final class RequestController {
                 .setId(requireNonNullElse(request.id(), UUID.randomUUID().toString()))
                 .setLabels(request.labels())
                 .setProvider(request.provider())
-                .setCredentialKey(Boolean.TRUE.equals(request.credentials()) ? allocator.publicKey() : null)
+                .setCredentialKey(Boolean.TRUE.equals(request.credentials()) ? credentials.publicKey() : null)
                 .setRequestor(requireNonNullElse(request.requestor(), caller.name()))
-                .setMetadata(metadata);
+                .setMetadata(metadata)
+                .setBy(caller.actor());
         Optional.ofNullable(caller.admin() ? request.tenant() : caller.tenant()).ifPresent(command::setTenant);
         Optional.ofNullable(request.priority()).ifPresent(command::setPriority);
         Optional.ofNullable(request.relativePriority()).ifPresent(command::setRelativePriority);

@@ -7,6 +7,7 @@ import dev.podpool.events.Blocker;
 import dev.podpool.events.Config;
 import dev.podpool.events.Node;
 import dev.podpool.events.Tenant;
+import dev.podpool.formats.PlainText;
 import io.micrometer.core.instrument.Tags;
 import java.util.HashSet;
 import java.util.Set;
@@ -34,7 +35,7 @@ final class MetricLabels {
         if (unlistedTenants.size() < UNLISTED_TENANTS && !listedTenants.contains(name)) {
             unlistedTenants.add(name);
         }
-        return listedTenants.contains(name) || unlistedTenants.contains(name) ? name : OTHER;
+        return listedTenants.contains(name) || unlistedTenants.contains(name) ? PlainText.of(name) : OTHER;
     }
 
     synchronized String label(String name) {

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podpool.runtime.Settings;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,12 +38,16 @@ class SecretsTest {
     @Test
     void theTokensFileReadsAsPeopleSaveIt() throws IOException {
         StaticTokens tokens = tokens(
-                "\uFEFF0123456789abcdef admin\r\n\r\n# CI\r\n  fedcba98#76543210\ttenant\u00a0 Blue Team  # nightly\r\n");
+                "\uFEFF0123456789abcdef admin\r\n\r\n# CI\r\n  fedcba98#76543210\ttenant\u00a0 Blue Team  # nightly\r\n"
+                        + "'quoted-0123456789' Tenant \"red\" name = \"Night Build\"\nshouted-123456789 ADMIN name=ada");
 
-        assertThat(tokens.owner("0123456789abcdef")).contains(Caller.ADMIN);
-        assertThat(tokens.owner("fedcba98#76543210")).contains(Caller.ofTenant("Blue Team"));
-        assertThat(tokens.owner(Files.readString(folder.resolve("admin-token")).strip()))
-                .contains(Caller.ADMIN);
+        assertThat(owner(tokens, "0123456789abcdef")).isEqualTo("admin of null");
+        assertThat(owner(tokens, "fedcba98#76543210")).isEqualTo("Blue Team of Blue Team");
+        assertThat(owner(tokens, "quoted-0123456789")).isEqualTo("Night Build of red");
+        assertThat(owner(tokens, "shouted-123456789")).isEqualTo("ada of null");
+        assertThat(owner(tokens, Files.readString(folder.resolve("admin-token")).strip()))
+                .isEqualTo("admin of null");
+        assertThat(tokens.faults()).isEmpty();
         assertThat(tokens.owner("")).isEmpty();
     }
 
@@ -50,12 +57,52 @@ class SecretsTest {
         "0123456789abcdef blue, expected 'TOKEN admin'",
         "0123456789abcdef admin of blue, expected 'TOKEN admin'",
         "0123 tenant blue, at least 16",
+        "another-0123456789 tenant name=ci, expected 'TOKEN admin'",
+        "another-0123456789 tenant blue nmae=ci, expected 'TOKEN admin'",
+        "another-0123456789 tenant blue name=, expected 'TOKEN admin'",
+        "another-0123456789 tenant *, * is none",
+        "another-0123456789 tenant bl\u200bue, invisible",
         "0123456789abcdef tenant red, already belongs to someone else"
     })
-    void aBadLineIsNamedButNotQuoted(String line, String cause) {
-        assertThatThrownBy(() -> tokens("0123456789abcdef tenant blue\n" + line))
-                .hasMessageContainingAll("tokens:2", cause)
-                .hasMessageNotContaining("abcdef");
+    void aBadLineIsNamedButNotQuotedAndStopsNoStart(String line, String cause) throws IOException {
+        StaticTokens tokens = tokens("0123456789abcdef tenant blue\n" + line + "\ngood-token-0123456 admin");
+
+        assertThat(tokens.faults())
+                .singleElement()
+                .asString()
+                .contains("tokens:2", cause)
+                .doesNotContain("0123456789");
+        assertThat(tokens.owner("good-token-0123456")).isPresent();
+    }
+
+    @Test
+    void theLastGoodFileStaysInForce() throws IOException {
+        StaticTokens tokens = tokens("0123456789abcdef tenant blue");
+        Caller caller = tokens.owner("0123456789abcdef").orElseThrow();
+
+        Files.writeString(folder.resolve("tokens"), "");
+        tokens.reload();
+        for (Charset encoding : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16)) {
+            Files.writeString(folder.resolve("tokens"), "fedcba9876543210 tenant red\noops", encoding);
+            tokens.reload();
+            tokens.reload();
+            assertThat(caller.isValid()).isTrue();
+            assertThat(tokens.owner("fedcba9876543210")).isEmpty();
+            assertThat(tokens.faults()).singleElement().asString().endsWith("the tokens from before stay in force");
+        }
+
+        Files.writeString(folder.resolve("tokens"), "fedcba9876543210 tenant red");
+        tokens.reload();
+        tokens.reload();
+        assertThat(caller.isValid()).isFalse();
+        assertThat(owner(tokens, "fedcba9876543210")).isEqualTo("red of red");
+        assertThat(tokens.faults()).isEmpty();
+    }
+
+    private static String owner(StaticTokens tokens, String token) {
+        return tokens.owner(token)
+                .map(caller -> caller.name() + " of " + caller.tenant())
+                .orElseThrow();
     }
 
     @Test
@@ -69,7 +116,7 @@ class SecretsTest {
     void jwtsNeedAnIssuerAndAnAudience() {
         var keysOnly = new Settings(Map.of("PODPOOL_JWT_JWKS_URL", "https://login.example/keys"));
 
-        assertThatThrownBy(() -> JwtCallers.properties(keysOnly))
+        assertThatThrownBy(() -> new JwtCallers(keysOnly.as(JwtSettings.class)))
                 .hasMessageStartingWith("PODPOOL_JWT_ISSUER is not set");
     }
 }

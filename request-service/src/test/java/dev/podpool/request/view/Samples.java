@@ -11,14 +11,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-final class Samples {
+public final class Samples {
     private Samples() {}
 
-    static Instant hour(int hours) {
+    public static Instant hour(int hours) {
         return Instant.parse("2027-01-01T00:00:00Z").plus(Duration.ofHours(hours));
     }
 
-    static RequestStatus status(String id, int revision, RequestState state) {
+    public static RequestStatus status(String id, int revision, RequestState state) {
         return RequestStatus.newBuilder()
                 .setId(id)
                 .setRevision(revision)
@@ -33,7 +33,7 @@ final class Samples {
     }
 
     /** Two cores for request {@code job} of tenant blue. */
-    static Node.Builder node(String id, NodeState state) {
+    public static Node.Builder node(String id, NodeState state) {
         return Node.newBuilder()
                 .setId(id)
                 .setInstallation("abcd1234")

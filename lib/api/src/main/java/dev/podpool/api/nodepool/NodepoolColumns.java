@@ -79,9 +79,11 @@ public final class NodepoolColumns {
 
     /** Scripts count the rows to see the backlog, so a door's request leaves the list when it has its nodes. */
     public static List<RequestInfo> listed(List<RequestInfo> requests) {
-        return requests.stream()
-                .filter(request -> request.pending() || request.alias() == null)
-                .toList();
+        return requests.stream().filter(NodepoolColumns::isListed).toList();
+    }
+
+    public static boolean isListed(RequestInfo request) {
+        return request.pending() || request.alias() == null;
     }
 
     private static String pad(long number) {

@@ -20,7 +20,7 @@ public final class Spelling {
                 .filter(nearest -> distance(word, nearest) <= Math.max(2, nearest.length() / 4));
     }
 
-    static List<String> nearestFirst(String word, Collection<String> candidates) {
+    public static List<String> nearestFirst(String word, Collection<String> candidates) {
         return candidates.stream().sorted(nearTo(word)).toList();
     }
 

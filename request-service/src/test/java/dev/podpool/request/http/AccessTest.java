@@ -1,9 +1,7 @@
-package dev.podpool.system.front;
+package dev.podpool.request.http;
 
-import static dev.podpool.system.front.IdentityProvider.claims;
-import static dev.podpool.system.front.IdentityProvider.in;
-import static dev.podpool.testbed.Installation.eventually;
-import static dev.podpool.testbed.Installation.get;
+import static dev.podpool.request.http.IdentityProvider.claims;
+import static dev.podpool.request.http.IdentityProvider.in;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,39 +11,16 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-class AccessIT {
-    static IdentityProvider login;
-    static Doors doors;
-
-    @BeforeAll
-    static void start() throws Exception {
-        login = new IdentityProvider();
-        doors = new Doors(HttpApiIT.CONFIG, login.settings());
-    }
-
-    @AfterEach
-    void clear() {
-        doors.clear();
-    }
-
-    @AfterAll
-    static void stop() {
-        doors.close();
-        login.close();
-    }
-
+class AccessTest extends WithApi {
     @Test
     void aTenantNeitherSeesNorChangesAnothersThings() throws Exception {
-        JsonNode status = doors.blue.fulfilled("{'id': 'blue-job', 'labels': ['fedora'], 'credentials': true}");
+        JsonNode status = blue.fulfilled("{'id': 'blue-job', 'labels': ['fedora'], 'credentials': true}");
         String request = "/v1/requests/blue-job";
         String node = "/v1/nodes/" + status.at("/nodes/0/id").asText();
-        Http red = doors.red;
 
         Stream.of(
                         red.get(request),
@@ -64,64 +39,65 @@ class AccessIT {
                                 "{'id': 'blue-job', 'labels': ['fedora'], 'credentials': true, 'requestor': 'blue'}")
                         .problem(409))
                 .doesNotContain("fedora");
-        for (String listing : List.of("requests", "nodes", "pools", "events", "usage")) {
-            assertThat(doors.blue.get("/v1/" + listing).body()).as(listing).contains("blue");
+        eventually().until(() -> blue.get("/v1/usage").body().contains("blue"));
+        red.get("/v1/usage?tenant=blue").problem(403);
+        for (String listing :
+                List.of("requests", "nodes", "pools", "events", "usage", "usage?by=tenant,pool&format=csv")) {
+            assertThat(blue.get("/v1/" + listing).body()).as(listing).contains("blue");
             assertThat(red.get("/v1/" + listing).body()).as(listing).doesNotContain("blue");
         }
         assertThat(red.get("/v1/events?request=blue-job&since=2020-01-01T00:00:00Z")
                         .lines())
                 .isEmpty();
-        assertThat(firstOverview(doors.blue)).contains("blue-job");
+        assertThat(firstOverview(blue)).contains("blue-job");
         assertThat(firstOverview(red)).doesNotContain("blue");
-        assertThat(doors.blue.get(request).json()).isEqualTo(status);
+        assertThat(blue.get(request).json()).isEqualTo(status);
     }
 
     @Test
     void onlyAnAdminJumpsTheQueueOrSpeaksForATenant() {
-        Http blue = doors.blue;
+
         assertThat(blue.post("/v1/requests", "{'labels': ['fedora'], 'priority': 199}")
                         .problem(403))
                 .contains("200");
         assertThat(blue.post("/v1/requests", "{'labels': ['fedora'], 'tenant': 'red'}")
                         .problem(403))
                 .contains("blue");
-        blue.post("/v1/requests", "{'labels': ['fedora'], 'id': 'zuul:next'}").problem(403);
+
         assertThat(blue.post("/v1/requests", "{'labels': ['fedora'], 'id': 'own'}")
                         .text("/tenant"))
                 .isEqualTo("blue");
         blue.post("/v1/requests/own/priority", "{'priority': 1}").problem(403);
 
-        doors.admin.post("/v1/requests", "{'labels': ['fedora'], 'id': 'given', 'tenant': 'red', 'priority': 1}");
-        assertThat(doors.red.get("/v1/requests/given").text("/priority")).isEqualTo("1");
+        admin.post("/v1/requests", "{'labels': ['fedora'], 'id': 'given', 'tenant': 'red', 'priority': 1}");
+        assertThat(red.get("/v1/requests/given").text("/priority")).isEqualTo("1");
     }
 
     @Test
     void aCredentialIsInNoListing() throws Exception {
-        JsonNode node = doors.blue
-                .fulfilled("{'id': 'secret', 'labels': ['fedora'], 'credentials': true}")
+        JsonNode node = blue.fulfilled("{'id': 'secret', 'labels': ['fedora'], 'credentials': true}")
                 .at("/nodes/0");
         String token = node.at("/credential/token").asText();
-        assertThat(token).hasSizeGreaterThan(100);
-        assertThat(doors.blue
-                        .get("/v1/nodes/" + node.path("id").asText() + "/credential")
+        assertThat(token).isEqualTo(AllocatorInMemory.tokenOf(node.path("id").asText()));
+        assertThat(blue.get("/v1/nodes/" + node.path("id").asText() + "/credential")
                         .json())
                 .isEqualTo(node);
 
         for (String path : List.of("requests", "requests/secret/explanation", "nodes", "events")) {
-            assertThat(doors.admin.get("/v1/" + path).body())
+            assertThat(admin.get("/v1/" + path).body())
                     .as(path)
                     .contains("secret")
                     .doesNotContain(token, "credential\"");
         }
-        assertThat(firstOverview(doors.admin)).doesNotContain(token);
-        doors.blue.delete("/v1/requests/secret");
-        assertThat(doors.blue.get("/v1/requests/secret").body()).doesNotContain(token);
+        assertThat(firstOverview(admin)).doesNotContain(token);
+        blue.delete("/v1/requests/secret");
+        assertThat(blue.get("/v1/requests/secret").body()).doesNotContain(token);
     }
 
     @Test
     void aJwtNamesATenantOrAnAdmin() throws Exception {
-        Http member = doors.admin.as(login.sign(claims()));
-        Http boss = doors.admin.as(login.sign(claims().claim("groups", List.of("staff", "pool-admins"))));
+        Http member = admin.as(login.sign(claims()));
+        Http boss = admin.as(login.sign(claims().claim("groups", List.of("staff", "pool-admins"))));
 
         JsonNode own = member.post("/v1/requests", "{'labels': ['fedora']}").json();
         assertThat(own.path("tenant").asText()).isEqualTo("blue");
@@ -145,20 +121,20 @@ class AccessIT {
                             login.sign(claims().notBeforeTime(in(300))),
                             login.sign(claims().subject(null)),
                             login.sign(claims().claim("tenant", null).claim("groups", List.of("staff")))))
-                    .allSatisfy(token -> doors.admin.as(token).get("/v1/nodes").problem(401));
+                    .allSatisfy(token -> admin.as(token).get("/v1/nodes").problem(401));
         }
     }
 
     @Test
     void aStreamEndsWithItsToken() throws Exception {
-        Http brief = doors.admin.as(login.sign(claims().expirationTime(in(6))));
+        Http brief = admin.as(login.sign(claims().expirationTime(in(3))));
 
-        assertThat(get(Http.send(brief.request("/v1/overview"))).body()).contains("runner-7");
+        assertThat(Http.call(brief.request("/v1/overview")).body()).contains("runner-7");
     }
 
     @Test
     void oneTenantsStreamsLeaveRoomForOthers() throws Exception {
-        Http greedy = doors.admin.as(login.sign(claims().claim("tenant", "greedy")));
+        Http greedy = admin.as(login.sign(claims().claim("tenant", "greedy")));
         List<InputStream> open = new ArrayList<>();
         for (int i = 0; i < 16; i++) {
             open.add(overview(greedy).body());
@@ -167,12 +143,81 @@ class AccessIT {
         Http.Answer refused = greedy.get("/v1/events");
         assertThat(refused.problem(429)).contains("16 of yours");
         assertThat(refused.headers().firstValue("Retry-After")).isPresent();
-        assertThat(doors.red.get("/v1/events").status()).isEqualTo(200);
+        assertThat(red.get("/v1/events").status()).isEqualTo(200);
 
         for (InputStream stream : open) {
             stream.close();
         }
         eventually().until(() -> greedy.get("/v1/events").status() == 200);
+    }
+
+    @Test
+    void callersWithJwtsShareATenantButNotItsNodes() throws Exception {
+        Http asker = admin.as(login.sign(claims()));
+        Http colleague = admin.as(login.sign(claims().subject("runner-8")));
+        String body = "{'id': 'private', 'labels': ['fedora'], 'credentials': true, 'requestor': 'runner-7'}";
+        String node = asker.fulfilled(body).at("/nodes/0/id").asText();
+        String token = AllocatorInMemory.tokenOf(node);
+
+        for (Http other : List.of(colleague, blue)) {
+            assertThat(other.fulfilled(body).toString()).doesNotContain(token);
+            assertThat(other.get("/v1/requests/private").json().toString()).doesNotContain(token);
+            assertThat(other.get("/v1/nodes/" + node + "/credential").problem(403))
+                    .contains("whoever asked for it");
+        }
+        assertThat(asker.get("/v1/requests/private").body()).contains(token);
+        assertThat(admin.get("/v1/nodes/" + node + "/credential").body()).contains(token);
+
+        String shared = blue.fulfilled("{'labels': ['fedora'], 'credentials': true, 'requestor': 'runner-7'}")
+                .at("/nodes/0/id")
+                .asText();
+        asker.get("/v1/nodes/" + shared + "/credential").problem(403);
+    }
+
+    @Test
+    void jwtsWorkAsRealProvidersIssueThem() throws Exception {
+        List<String> groups = IntStream.range(0, 600)
+                .mapToObj(i -> "a-group-with-a-long-name-" + i)
+                .toList();
+        admin.as(login.sign(claims().claim("groups", groups))).get("/v1/pools").json();
+        admin.as(login.sign(claims().notBeforeTime(in(30)))).get("/v1/pools").json();
+        for (int i = 0; i < 3; i++) {
+            login.rotateKey();
+            admin.as(login.sign(claims())).get("/v1/pools").json();
+        }
+
+        assertThat(admin.as(login.sign(claims().expirationTime(in(-5))))
+                        .get("/v1/pools")
+                        .problem(401))
+                .endsWith("it has expired");
+        assertThat(admin.as("x".repeat(70_000)).get("/v1/pools").problem(431)).contains("with the token");
+        assertThat(admin.get("/v1/pools?" + "x".repeat(9_000)).problem(414)).contains("URL");
+    }
+
+    @Test
+    void theTokensFileIsFollowedAndARemovedTokenLosesItsStreams() throws Exception {
+        Http added = admin.as("token-that-comes-later");
+        writeTokens(TOKENS + added.token() + " tenant bleu name=nightly\n");
+        eventually().until(() -> added.get("/v1/pools").status() == 200);
+        eventually().untilAsserted(() -> assertThat(tokens.notices())
+                .singleElement()
+                .asString()
+                .contains("tenant bleu", "nearest name is blue"));
+        added.fulfilled("{'id': 'named', 'labels': ['fedora']}");
+        assertThat(added.get("/v1/events?request=named")
+                        .lines()
+                        .get(0)
+                        .path("by")
+                        .asText())
+                .isEqualTo("nightly");
+
+        try (InputStream events = Http.CLIENT
+                .send(added.request("/v1/events?follow=true").build(), BodyHandlers.ofInputStream())
+                .body()) {
+            writeTokens(TOKENS);
+            events.readAllBytes();
+        }
+        added.get("/v1/pools").problem(401);
     }
 
     private static HttpResponse<InputStream> overview(Http http) throws Exception {

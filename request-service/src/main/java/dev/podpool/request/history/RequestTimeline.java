@@ -1,4 +1,4 @@
-package dev.podpool.request.view;
+package dev.podpool.request.history;
 
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Node;

@@ -1,4 +1,4 @@
-package dev.podpool.request.view;
+package dev.podpool.request.history;
 
 import dev.podpool.kafka.Events;
 import dev.podpool.kafka.Kafka;
@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.apache.avro.specific.SpecificRecord;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -16,22 +16,33 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the history topic from a point in time, at its caller's pace. It blocks, and is for one thread at a time. */
-public final class HistoryReader implements AutoCloseable {
+/** Reads a topic of one partition with a consumer of its own. */
+public final class KafkaLogReader implements LogReader {
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
-    /** A {@code RequestStatus} or a {@code Node}, and when it came about. */
-    public record Entry(Instant time, SpecificRecord event) {}
+    /** A reader holds two fetches at most, and many readers may be open. */
+    private static final int FETCH_BYTES = 256 << 10;
 
+    private final Predicate<String> keys;
     private final KafkaConsumer<String, byte[]> consumer;
     private final TopicPartition partition;
     private final long end;
     private long position;
 
-    /** @param since null to skip all that has happened */
-    public HistoryReader(Kafka kafka, @Nullable Instant since) {
-        partition = new TopicPartition(kafka.name(Topic.HISTORY), 0);
-        consumer = kafka.consumer(Map.of(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis()));
+    public static Source of(Kafka kafka) {
+        return (topic, since, keys) -> new KafkaLogReader(kafka, topic, since, keys);
+    }
+
+    private KafkaLogReader(Kafka kafka, Topic topic, @Nullable Instant since, Predicate<String> keys) {
+        this.keys = keys;
+        partition = new TopicPartition(kafka.name(topic), 0);
+        consumer = kafka.consumer(Map.of(
+                ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                (int) PATIENCE.toMillis(),
+                ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
+                FETCH_BYTES,
+                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                100));
         try {
             consumer.assign(List.of(partition));
             end = consumer.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
@@ -47,12 +58,12 @@ public final class HistoryReader implements AutoCloseable {
         }
     }
 
-    /** Whether some of what had happened when this was opened is still unread. */
+    @Override
     public boolean behind() {
         return position < end;
     }
 
-    /** The next entries. When not {@link #behind}, it waits a while for new ones and may return none. */
+    @Override
     public List<Entry> next() {
         var records = consumer.poll(behind() ? PATIENCE : Duration.ofSeconds(5));
         long reached = consumer.position(partition);
@@ -61,6 +72,7 @@ public final class HistoryReader implements AutoCloseable {
         }
         position = reached;
         return records.records(partition).stream()
+                .filter(record -> keys.test(record.key()))
                 .map(record -> new Entry(Instant.ofEpochMilli(record.timestamp()), Events.decode(record.value())))
                 .toList();
     }

@@ -1,0 +1,77 @@
+package dev.podpool.request.http;
+
+import dev.podpool.request.access.Caller;
+import dev.podpool.request.limits.CallSlot;
+import dev.podpool.request.limits.TenantLimits;
+import dev.podpool.request.limits.TenantRate;
+import io.micronaut.core.order.Ordered;
+import io.micronaut.http.HttpHeaders;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.annotation.RequestFilter;
+import io.micronaut.http.annotation.ResponseFilter;
+import io.micronaut.http.annotation.ServerFilter;
+import io.micronaut.http.filter.ServerFilterPhase;
+import io.micronaut.http.server.netty.NettyHttpRequest;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+
+/** Counts every call against its tenant, before its body is read. */
+@ServerFilter(ServerFilter.MATCH_ALL_PATTERN)
+final class CallGate implements Ordered {
+    private static final String LEAVE = "podpool.leave";
+    private static final int SLOT_BYTES = 16 << 10;
+
+    private final TenantLimits limits;
+
+    CallGate(TenantLimits limits) {
+        this.limits = limits;
+    }
+
+    @RequestFilter
+    void admit(HttpRequest<?> request) {
+        request.getUserPrincipal(Caller.class).ifPresent(caller -> {
+            limits.take(caller, TenantRate.CALLS, 1);
+            Runnable leave = limits.occupy(caller, CallSlot.CALL, 1 + bytes(request) / SLOT_BYTES);
+            Runnable stopWatching = ifClientLeaves(request, leave);
+            request.setAttribute(LEAVE, (Runnable) () -> {
+                stopWatching.run();
+                leave.run();
+            });
+        });
+    }
+
+    @ResponseFilter
+    void finish(HttpRequest<?> request) {
+        request.getAttribute(LEAVE, Runnable.class).ifPresent(Runnable::run);
+    }
+
+    /** Micronaut does not tell a call that its connection has closed. Returns what ends the watch. */
+    static Runnable ifClientLeaves(HttpRequest<?> request, Runnable then) {
+        ChannelFuture closed = ((NettyHttpRequest<?>) request)
+                .getChannelHandlerContext()
+                .channel()
+                .closeFuture();
+        ChannelFutureListener listener = unused -> then.run();
+        var unused = closed.addListener(listener);
+        return () -> {
+            var ignored = closed.removeListener(listener);
+        };
+    }
+
+    /** No more of a body than the limit for JSON is ever held. */
+    private static int bytes(HttpRequest<?> request) {
+        long body = request.getHeaders().contains(HttpHeaders.TRANSFER_ENCODING)
+                ? HttpApi.MAX_BODY_BYTES
+                : request.getContentLength();
+        int headers = request.getHeaders().values().stream()
+                .flatMap(values -> values.stream())
+                .mapToInt(value -> 100 + value.length())
+                .sum();
+        return headers + (int) Math.max(0, Math.min(body, HttpApi.MAX_BODY_BYTES));
+    }
+
+    @Override
+    public int getOrder() {
+        return ServerFilterPhase.SECURITY.after();
+    }
+}
