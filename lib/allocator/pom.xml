@@ -13,6 +13,7 @@
 
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-formats</artifactId></dependency>
   </dependencies>
 
   <build>

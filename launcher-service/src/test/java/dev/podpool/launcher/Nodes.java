@@ -31,7 +31,7 @@ public final class Nodes {
                 .setLabel("fedora")
                 .setRequestId("job")
                 .setSite(new Site("main", "ci", driver, null))
-                .setLaunch(new Launch(template, 600, null, null))
+                .setLaunch(new Launch(template, 600, null, null, false))
                 .build();
     }
 }

@@ -3,6 +3,8 @@ package dev.podpool.client;
 import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Template;
+import dev.podpool.events.Tenant;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -10,7 +12,24 @@ import java.util.stream.Stream;
 
 /** What a config holds, over all of its providers. */
 public final class Configs {
+    /** The name of the tenant whose settings each unlisted tenant gets, each for itself. */
+    public static final String OTHER_TENANTS = "*";
+
     private Configs() {}
+
+    /** The settings that apply to a tenant, listed or not. */
+    public static Tenant tenant(Config config, String name) {
+        return Stream.of(name, OTHER_TENANTS)
+                .flatMap(wanted -> config.getTenants().stream()
+                        .filter(tenant -> tenant.getName().equals(wanted)))
+                .findFirst()
+                .orElseGet(() -> Tenant.newBuilder().setName(name).build());
+    }
+
+    /** The longest lease that a tenant's members get, in seconds. 0 means unlimited. */
+    public static int maxLeaseSeconds(Config config, String tenant) {
+        return Objects.requireNonNullElse(tenant(config, tenant).getMaxLeaseSeconds(), config.getMaxLeaseSeconds());
+    }
 
     public static Stream<Pool> pools(Config config) {
         return config.getProviders().stream().flatMap(provider -> provider.getPools().stream());

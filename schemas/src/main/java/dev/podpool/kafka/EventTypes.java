@@ -7,6 +7,7 @@ import dev.podpool.events.ConfigExamined;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.InputRejected;
 import dev.podpool.events.KubeletSettingsWanted;
+import dev.podpool.events.LastTick;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
 import dev.podpool.events.MetadataAdded;
@@ -16,6 +17,7 @@ import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.ProviderDrained;
 import dev.podpool.events.Reply;
@@ -49,6 +51,8 @@ final class EventTypes {
             Reply.getClassSchema(),
             InputRejected.getClassSchema(),
             StoredRequest.getClassSchema(),
+            PoolMemory.getClassSchema(),
+            LastTick.getClassSchema(),
             NodeCounter.getClassSchema(),
             Tick.getClassSchema(),
             ProviderDrained.getClassSchema(),

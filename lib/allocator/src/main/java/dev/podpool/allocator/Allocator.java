@@ -4,6 +4,7 @@ import dev.podpool.allocator.lifecycle.Authorship;
 import dev.podpool.allocator.lifecycle.BrokerClock;
 import dev.podpool.allocator.lifecycle.Dispatcher;
 import dev.podpool.allocator.lifecycle.Draining;
+import dev.podpool.allocator.lifecycle.LineQuestions;
 import dev.podpool.allocator.lifecycle.NodeBook;
 import dev.podpool.allocator.lifecycle.NodeLife;
 import dev.podpool.allocator.lifecycle.OperatorOrders;
@@ -12,9 +13,11 @@ import dev.podpool.allocator.lifecycle.RequestBook;
 import dev.podpool.allocator.lifecycle.RequestLife;
 import dev.podpool.allocator.lifecycle.RequesterOrders;
 import dev.podpool.allocator.lifecycle.Snapshots;
+import dev.podpool.allocator.policy.PolicyMemory;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
+import dev.podpool.events.LastTick;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
 import dev.podpool.events.MetadataAdded;
@@ -25,6 +28,7 @@ import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.ProviderDrained;
 import dev.podpool.events.Reply;
@@ -32,6 +36,7 @@ import dev.podpool.events.RequestReleased;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.events.StoredRequest;
 import dev.podpool.events.Tick;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,10 +54,11 @@ import org.jspecify.annotations.Nullable;
 public final class Allocator {
     private final BrokerClock clock = new BrokerClock();
     private final InputRules rules = new InputRules();
-    private final RequestBook requests = new RequestBook(clock);
+    private final PolicyMemory memory = new PolicyMemory();
     private final NodeBook nodes = new NodeBook(clock);
-    private final RequestLife life = new RequestLife(clock, requests, nodes);
-    private final Dispatcher dispatcher = new Dispatcher(clock, requests, nodes, life);
+    private final RequestBook requests;
+    private final Dispatcher dispatcher;
+    private final LineQuestions questions;
     private final RequesterOrders requesters;
     private final OperatorOrders operators;
     private final NodeLife nodeLife;
@@ -60,12 +66,21 @@ public final class Allocator {
 
     private @Nullable ConfigInForce config;
 
-    /** Starts from the stored records that are not in the archive, in any order. */
-    public Allocator(Iterable<SpecificRecord> stored, Archive archive, Supplier<String> newInstallationId) {
+    /**
+     * Starts from the stored records that are not in the archive, in any order.
+     *
+     * @param heapBytes the size of the heap, which bounds the unfinished requests
+     */
+    public Allocator(
+            Iterable<SpecificRecord> stored, Archive archive, Supplier<String> newInstallationId, long heapBytes) {
         this.newInstallationId = newInstallationId;
-        requesters = new RequesterOrders(clock, requests, life, archive::finishedRequest);
+        requests = new RequestBook(clock, heapBytes);
+        var life = new RequestLife(clock, requests, nodes);
+        dispatcher = new Dispatcher(clock, requests, nodes, life, memory);
+        requesters = new RequesterOrders(clock, requests, nodes, life, archive::finishedRequest);
+        questions = new LineQuestions(life, requesters);
         nodeLife = new NodeLife(clock, nodes, requests, life, dispatcher, archive::deletedNode);
-        operators = new OperatorOrders(clock, nodes, nodeLife, archive::deletedNode);
+        operators = new OperatorOrders(clock, nodes, life, archive::deletedNode);
         for (SpecificRecord record : stored) {
             if (record instanceof StoredRequest request) {
                 requests.restore(request);
@@ -73,8 +88,12 @@ public final class Allocator {
                 nodes.restore(node);
             } else if (record instanceof NodeCounter counter) {
                 nodes.restore(counter);
-            } else {
-                config = (ConfigInForce) record;
+            } else if (record instanceof PoolMemory pool) {
+                memory.restore(pool);
+            } else if (record instanceof LastTick tick) {
+                clock.restore(tick);
+            } else if (record instanceof ConfigInForce inForce) {
+                config = inForce;
             }
         }
     }
@@ -89,7 +108,7 @@ public final class Allocator {
     public Decision resume(Instant time) {
         return deciding(time, () -> {
             if (config != null) {
-                dispatcher.enforce(Draining.paused(config));
+                dispatcher.resume(Draining.paused(config));
             }
             return Replies.done();
         });
@@ -99,7 +118,7 @@ public final class Allocator {
     public Decision decide(SpecificRecord event, Instant time) {
         Decision decision = deciding(time, () -> rules.faultOf(event)
                 .map(fault -> Replies.refused(Outcome.INVALID, fault))
-                .orElseGet(() -> apply(event)));
+                .orElseGet(() -> apply(event, time)));
         Authorship.sign(event, decision.changed());
         return decision;
     }
@@ -121,12 +140,16 @@ public final class Allocator {
 
     /** The capacity of each pool, provider and configured tenant that changed since the last call. */
     public List<Capacity> takeCapacities() {
-        return nodes.ledger().takeCapacities();
+        return nodes.ledger().takeCapacities().stream()
+                .map(dispatcher::withRests)
+                .toList();
     }
 
     /** The present capacity of every pool, provider and configured tenant. */
     public List<Capacity> allCapacities() {
-        return nodes.ledger().allCapacities();
+        return nodes.ledger().allCapacities().stream()
+                .map(dispatcher::withRests)
+                .toList();
     }
 
     private Decision deciding(Instant time, Supplier<Reply> step) {
@@ -145,10 +168,12 @@ public final class Allocator {
         }
         nodes.takeChanged(changed, nodeLife::launchOf);
         requests.takeChanged(changed);
+        memory.takeChanged(changed, nodes.ledger()::markChanged);
+        clock.takeChanged(changed);
         return new Decision(Snapshots.of(reply), changed);
     }
 
-    private Reply apply(SpecificRecord event) {
+    private Reply apply(SpecificRecord event, Instant time) {
         if (event instanceof NodesRequested request) {
             return requesters.request(request);
         } else if (event instanceof RequestReleased release) {
@@ -160,9 +185,9 @@ public final class Allocator {
         } else if (event instanceof MetadataAdded facts) {
             return requesters.annotate(facts);
         } else if (event instanceof StatusAsked question) {
-            return requesters.explain(question.getId());
+            return questions.explain(question.getId());
         } else if (event instanceof LineAsked question) {
-            return requesters.line(question);
+            return questions.line(question);
         } else if (event instanceof NodeHeld hold) {
             return operators.hold(hold);
         } else if (event instanceof NodeDeletionRequested deletion) {
@@ -174,7 +199,7 @@ public final class Allocator {
         } else if (event instanceof NodeStatus seen && config != null) {
             nodeLife.observe(seen);
         } else if (event instanceof Tick) {
-            tick();
+            tick(time);
         }
         return Replies.done();
     }
@@ -210,9 +235,16 @@ public final class Allocator {
         return Replies.done();
     }
 
-    private void tick() {
-        clock.tick();
-        requesters.expire();
+    private void tick(Instant time) {
+        Duration jump = clock.tick(time);
+        if (jump.isNegative()) {
+            memory.shift(jump);
+        }
+        if (!jump.isZero()) {
+            requesters.shift(jump);
+        }
+        requesters.tick();
+        questions.tick();
         nodeLife.expire();
         dispatcher.tick();
     }

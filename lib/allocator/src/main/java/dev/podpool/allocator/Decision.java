@@ -7,7 +7,6 @@ import org.apache.avro.specific.SpecificRecord;
 /**
  * What one event led to. The records are values: no later event changes them.
  *
- * @param changed the records to store: {@code ConfigInForce}, {@code NodeCounter}, {@code Node} and {@code
- *     StoredRequest}. A {@code RequestStatus} is there too if the requester should hear of the change.
+ * @param changed the records to store. A {@code RequestStatus} is there too if the requester should hear of the change.
  */
 public record Decision(Reply reply, List<SpecificRecord> changed) {}

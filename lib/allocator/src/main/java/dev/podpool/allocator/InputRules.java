@@ -19,11 +19,13 @@ import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
+import dev.podpool.events.QuotaRefusal;
 import dev.podpool.events.Template;
 import dev.podpool.events.Tenant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -74,6 +76,13 @@ public final class InputRules {
                 require(seen.getPhase() != NodePhase.READY || seen.getNamespace() != null, "READY needs a namespace");
                 require(seen.getPhase() != NodePhase.STRAY || seen.getSite() != null, "STRAY needs a site");
                 require(isId(seen.getNodeId()), "nodeId is not an id");
+                amounts(Objects.requireNonNullElse(seen.getResources(), Map.of()));
+                QuotaRefusal quota = seen.getQuota();
+                if (quota != null) {
+                    amounts(Map.of(
+                            "requested", quota.getRequested(), "used", quota.getUsed(), "hard", quota.getHard()));
+                    require(quota.getRequested() > 0, "a quota refuses only what requests some of it");
+                }
             } else if (event instanceof ConfigChanged change) {
                 check(change.getConfig());
             }

@@ -4,6 +4,7 @@ import static dev.podpool.allocator.SampleConfigs.UNLIMITED;
 import static dev.podpool.allocator.SampleConfigs.config;
 import static dev.podpool.allocator.SampleConfigs.pods;
 import static dev.podpool.allocator.SampleConfigs.pool;
+import static dev.podpool.allocator.SampleConfigs.tenant;
 import static dev.podpool.events.RequestState.CANCELLED;
 import static dev.podpool.events.RequestState.FAILED;
 import static dev.podpool.events.RequestState.FULFILLED;
@@ -30,7 +31,7 @@ import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.Site;
-import dev.podpool.events.Tenant;
+import dev.podpool.events.StatusAsked;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -97,17 +98,44 @@ class LifeCycleTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void afterAnOutageEveryLeaseGetsAWholePeriod(boolean restarted) {
-        rig.pass(1);
+    void aLeaseGetsTheOutageBackAndNoMore(boolean restarted) {
         fulfilled("1", 10);
-        rig.now = rig.now.plusSeconds(3600);
-        if (restarted) {
-            rig.restart();
+        for (int outage = 0; outage < 3; outage++) {
+            rig.pass(2);
+            rig.now = rig.now.plusSeconds(3600);
+            if (restarted) {
+                rig.restart();
+            }
         }
-        rig.pass(10);
+
+        rig.pass(3);
         assertThat(rig.state("1")).isEqualTo(FULFILLED);
         rig.pass(1);
         assertThat(rig.state("1")).isEqualTo(RELEASED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-90, -7200})
+    void leasesAndWaitsRunOnWhenTheClockStepsBack(int seconds) {
+        fulfilled("1", 10);
+        rig.request("2", it -> it.setMaxWaitSeconds(8), "a", "a");
+        rig.pass(5);
+        rig.now = rig.now.plusSeconds(seconds);
+
+        rig.pass(3);
+        assertThat(List.of(rig.state("1"), rig.state("2"))).containsExactly(FULFILLED, WAITING);
+        rig.pass(3);
+        assertThat(List.of(rig.state("1"), rig.state("2"))).containsExactly(RELEASED, FAILED);
+    }
+
+    @Test
+    void oneEventFromABrokerWhoseClockIsAheadEndsNoLease() {
+        fulfilled("1", 10);
+        rig.pass(1);
+        rig.allocator.decide(new StatusAsked("1"), rig.now.plusSeconds(7200));
+        rig.pass(1);
+
+        assertThat(rig.state("1")).isEqualTo(FULFILLED);
     }
 
     @Test
@@ -135,7 +163,7 @@ class LifeCycleTest {
 
     @Test
     void aHeldNodeOutlivesItsRequestAndStaysChargedUntilMaxHoldAge() {
-        Config config = config(pool("ci", UNLIMITED, "a"), new Tenant("default", 1.0, pods(1)));
+        Config config = config(pool("ci", UNLIMITED, "a"), tenant("default", 1.0, pods(1)));
         config.setMaxHoldAgeSeconds(20);
         rig.configure(config);
         Node held = rig.send(new NodeHeld(fulfilled("1", 60).getId(), "ops", "flaky test", 999, null, null))

@@ -7,6 +7,7 @@ import static dev.podpool.allocator.SampleConfigs.pool;
 import static dev.podpool.allocator.SampleConfigs.poolOf;
 import static dev.podpool.allocator.SampleConfigs.provider;
 import static dev.podpool.allocator.SampleConfigs.template;
+import static dev.podpool.allocator.SampleConfigs.tenant;
 import static dev.podpool.events.RequestState.FAILED;
 import static dev.podpool.events.RequestState.FULFILLED;
 import static dev.podpool.events.RequestState.LAUNCHING;
@@ -20,7 +21,6 @@ import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.Scope;
 import dev.podpool.events.Template;
-import dev.podpool.events.Tenant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -62,7 +62,7 @@ class LimitsTest {
         for (Rig rig : List.of(
                 new Rig(poolOf("ci", limit, template)),
                 new Rig(provider("k8s", limit, poolOf("ci", UNLIMITED, template))),
-                new Rig(poolOf("ci", UNLIMITED, template), new Tenant("default", 1.0, limit)))) {
+                new Rig(poolOf("ci", UNLIMITED, template), tenant("default", 1.0, limit)))) {
             Stream.of("1", "2", "3", "4").forEach(id -> rig.request(id, "small"));
             assertThat(rig.requestsIn(WAITING)).containsExactly("4");
             rig.finish("1");
@@ -111,12 +111,12 @@ class LimitsTest {
     void whatCanNeverBeServedFailsAtOnceAndSaysWhy() {
         var rig = new Rig(
                 pool("ci", pods(2), "small", "big"),
-                pool("off", pods(0), "old"),
+                tenant("shut-out", 1.0, pods(0)),
                 pool("far", UNLIMITED, "far"),
-                new Tenant("blue", 1.0, pods(1)));
+                tenant("blue", 1.0, pods(1)));
         rig.request("unknown", "smal");
         rig.request("large", "small", "small", "big");
-        rig.request("disabled", "old");
+        rig.requestAs("shut-out", "disabled", "far");
         rig.request("split", "small", "far");
         rig.requestAs("blue", "over-tenant", "far", "far");
 
@@ -124,9 +124,9 @@ class LimitsTest {
         assertThat(rig.statuses.values())
                 .extracting(RequestStatus::getReason)
                 .containsExactly(
-                        "no pool offers the label smal; there are big, far, old, small",
+                        "no pool offers the label smal; there are big, far, small",
                         "it can never fit: max-pods of pool k8s/ci is 2, and it needs 3",
-                        "it can never fit: max-pods of pool k8s/off is 0, and it needs 1",
+                        "it can never fit: max-pods of tenant shut-out is 0, and it needs 1",
                         "no one pool offers all of far, small",
                         "it can never fit: max-pods of tenant blue is 1, and it needs 2");
     }
@@ -136,7 +136,7 @@ class LimitsTest {
         var rig = new Rig(poolOf("ci", pods(1), template("small", cores(0.5))));
         rig.request("1", "small");
         rig.request("2", "small");
-        var expected = new Capacity(Scope.POOL, "k8s/ci", pods(1), Map.of("pods", 1.0, "cores", 0.5), 1);
+        var expected = new Capacity(Scope.POOL, "k8s/ci", pods(1), Map.of("pods", 1.0, "cores", 0.5), 1, Map.of());
         assertThat(rig.allocator.takeCapacities()).contains(expected);
         assertThat(rig.allocator.takeCapacities()).isEmpty();
 

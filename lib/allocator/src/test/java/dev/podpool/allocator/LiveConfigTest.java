@@ -14,11 +14,13 @@ import static dev.podpool.events.RequestState.FULFILLED;
 import static dev.podpool.events.RequestState.LAUNCHING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigSource;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.Reply;
+import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -53,7 +55,12 @@ class LiveConfigTest {
         rig.launcherCatchesUp();
         rig.request("moves", "a");
         rig.request("fails", "b");
+        rig.pass(1);
         rig.configure(config(provider("new", UNLIMITED, pool("ci", UNLIMITED, "a"))));
+        rig.pass(59);
+        rig.restart();
+        assertThat(rig.state("fails")).isEqualTo(RequestState.WAITING);
+        rig.pass(1);
 
         assertThat(rig.statuses.values())
                 .extracting(RequestStatus::getState)
@@ -61,6 +68,36 @@ class LiveConfigTest {
         assertThat(rig.status("fails").getReason()).startsWith("no pool offers the label b");
         rig.finish("running");
         assertThat(rig.nodeOf("running").getState()).isEqualTo(NodeState.DELETED);
+    }
+
+    @Test
+    void aDrainLeavesOldAndNewRequestsWaitingInTheirOrder() {
+        var rig = new Rig(provider("k8s", pods(1), pool("ci", UNLIMITED, "a")));
+        Stream.of("running", "old").forEach(id -> rig.request(id, "a"));
+        rig.configure(config(provider("k8s", pods(0), pool("ci", UNLIMITED, "a"))));
+        rig.request("new", "a");
+        rig.finish("running");
+        rig.pass(600);
+        assertThat(rig.requestsIn(RequestState.WAITING)).containsExactly("old", "new");
+
+        rig.configure(config(provider("k8s", pods(1), pool("ci", UNLIMITED, "a"))));
+        assertThat(rig.requestsIn(LAUNCHING)).containsExactly("old");
+    }
+
+    @Test
+    void aHalfWrittenFileCostsNoRequestItsPlace() {
+        Config whole = config(pool("ci", pods(1), "a"));
+        var rig = new Rig(pool("ci", pods(1), "a"));
+        Stream.of("launching", "waiting").forEach(id -> rig.request(id, "a"));
+        rig.configure(config());
+        rig.pass(2);
+        assertThat(rig.status("waiting").getReason()).contains("up to a minute", "no pool offers the label a");
+        rig.configure(whole);
+        rig.launcherCatchesUp();
+        rig.pass(100);
+
+        assertThat(rig.state("launching")).isEqualTo(FULFILLED);
+        assertThat(rig.status("waiting").getReason()).startsWith("waiting for max-pods");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.podpool.allocator.SampleConfigs.UNLIMITED;
 import static dev.podpool.allocator.SampleConfigs.config;
 import static dev.podpool.allocator.SampleConfigs.pods;
 import static dev.podpool.allocator.SampleConfigs.pool;
+import static dev.podpool.allocator.SampleConfigs.tenant;
 import static dev.podpool.allocator.SampleConfigs.warm;
 import static dev.podpool.events.RequestState.FULFILLED;
 import static dev.podpool.events.RequestState.LAUNCHING;
@@ -17,7 +18,6 @@ import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
-import dev.podpool.events.Tenant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -67,7 +67,7 @@ class OrderTest {
         IntStream.range(0, 20).forEach(i -> rig.requestAs("light", "light-" + i, "a"));
         assertThat(rig.status("heavy-0").getReason()).isEqualTo("waiting for the first config");
 
-        rig.configure(config(pool("ci", pods(8), "a"), new Tenant("heavy", 3.0, UNLIMITED)));
+        rig.configure(config(pool("ci", pods(8), "a"), tenant("heavy", 3.0, UNLIMITED)));
         assertThat(rig.requestsIn(LAUNCHING))
                 .hasSize(8)
                 .filteredOn(id -> id.startsWith("heavy"))
@@ -87,7 +87,7 @@ class OrderTest {
 
     @Test
     void aTenantAtItsLimitBlocksNoOneElseEvenWithWarmNodesThere() {
-        var rig = new Rig(pool("ci", pods(5), "a"), new Tenant("blue", 1.0, pods(1)), warm("a", 1));
+        var rig = new Rig(pool("ci", pods(5), "a"), tenant("blue", 1.0, pods(1)), warm("a", 1));
         rig.requestAs("blue", "blue-1", "a");
         rig.request("blue-2", it -> it.setTenant("blue").setPriority(1), "a");
         rig.requestAs("red", "red-1", "a");
@@ -148,7 +148,7 @@ class OrderTest {
 
     @Test
     void aSetKeepsItsPartOfTheTenantsLimitWhileItWaitsForAPool() {
-        var rig = new Rig(pool("sets", pods(2), "a"), pool("other", UNLIMITED, "b"), new Tenant("blue", 1.0, pods(3)));
+        var rig = new Rig(pool("sets", pods(2), "a"), pool("other", UNLIMITED, "b"), tenant("blue", 1.0, pods(3)));
         rig.requestAs("red", "in-the-way", "a");
         Stream.of("b1", "b2").forEach(id -> rig.requestAs("blue", id, "b"));
         rig.requestAs("blue", "set", "a", "a");

@@ -5,12 +5,14 @@ import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.ConfigSource;
+import dev.podpool.events.LastTick;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeCounter;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestState;
@@ -42,7 +44,9 @@ final class Rig implements Archive {
     Instant now = Instant.parse("2027-01-01T00:00:00Z");
     Allocator allocator;
 
-    private final Map<String, StoredRequest> stored = new LinkedHashMap<>();
+    final Map<String, PoolMemory> pools = new LinkedHashMap<>();
+    private LastTick lastTick = new LastTick(Instant.EPOCH);
+    final Map<String, StoredRequest> stored = new LinkedHashMap<>();
     private NodeCounter counter = new NodeCounter(0L);
 
     Rig() {
@@ -55,12 +59,18 @@ final class Rig implements Archive {
     }
 
     void restart() {
-        restart(null);
+        restart(null, record -> {});
     }
 
     /** With the id of a run, the allocator doubts its warm nodes. */
     void restart(String run) {
-        List<SpecificRecord> live = new ArrayList<>(List.of(counter));
+        restart(run, record -> {});
+    }
+
+    /** {@code damage} may change the records on their way out of the store. */
+    void restart(String run, Consumer<SpecificRecord> damage) {
+        List<SpecificRecord> live = new ArrayList<>(List.of(counter, lastTick));
+        live.addAll(pools.values());
         // The store keeps a node without its launch order.
         liveNodes()
                 .forEach(node -> live.add(Node.newBuilder(node).setLaunch(null).build()));
@@ -69,7 +79,8 @@ final class Rig implements Archive {
             live.add(inForce);
         }
         Collections.shuffle(live, new Random(live.size()));
-        allocator = new Allocator(live.stream().map(Rig::copy).toList(), this, () -> "testtest");
+        allocator =
+                new Allocator(live.stream().map(Rig::copy).peek(damage).toList(), this, () -> "testtest", 512 << 20);
         take(run == null ? allocator.resume(now) : allocator.resume(now, run));
     }
 
@@ -88,6 +99,10 @@ final class Rig implements Archive {
                 stored.put(request.getStatus().getId(), request);
             } else if (record instanceof NodeCounter last) {
                 counter = last;
+            } else if (record instanceof PoolMemory pool) {
+                pools.put(pool.getPool(), pool);
+            } else if (record instanceof LastTick tick) {
+                lastTick = tick;
             } else {
                 inForce = (ConfigInForce) record;
             }

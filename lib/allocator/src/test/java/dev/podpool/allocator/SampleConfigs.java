@@ -68,6 +68,14 @@ public final class SampleConfigs {
                 .build();
     }
 
+    static Tenant tenant(String name, double weight, Map<String, Double> limits) {
+        return Tenant.newBuilder()
+                .setName(name)
+                .setWeight(weight)
+                .setLimits(limits)
+                .build();
+    }
+
     static Label warm(String label, int minReady) {
         return new Label(label, minReady, 0);
     }

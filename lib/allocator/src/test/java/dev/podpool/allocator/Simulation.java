@@ -6,6 +6,7 @@ import static dev.podpool.allocator.SampleConfigs.pool;
 import static dev.podpool.allocator.SampleConfigs.poolOf;
 import static dev.podpool.allocator.SampleConfigs.provider;
 import static dev.podpool.allocator.SampleConfigs.template;
+import static dev.podpool.allocator.SampleConfigs.tenant;
 import static dev.podpool.events.RequestState.FULFILLED;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,23 +22,25 @@ import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeState;
+import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Pool;
 import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.Provider;
+import dev.podpool.events.QuotaRefusal;
+import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.events.Template;
-import dev.podpool.events.Tenant;
 import dev.podpool.events.Tick;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
@@ -49,42 +52,57 @@ final class Simulation {
     private static final String KEY = SealingKey.generate().publicKey();
 
     private final Random random;
-    private final UnaryOperator<Config> asEnforced;
+    private final Consumer<SpecificRecord> onEvent;
+    private final Consumer<SpecificRecord> onRestore;
+    private final boolean withQuotas;
+
+    /** On such a day all ask for the same thing under a steady config, so the order of service decides everything. */
+    private final boolean crowded;
+
     private final Rig rig = new Rig();
     private final Guarantees guarantees = new Guarantees(rig);
+    private final ServiceOrder order = new ServiceOrder(rig);
+
+    /** It gets the same events and is never restarted. */
+    private final Rig twin = new Rig();
 
     /** Everything sent so far. Any of it may arrive again, late. */
     private final List<SpecificRecord> sent = new ArrayList<>();
 
     private Config config = config();
 
-    /** {@code asEnforced} can make the allocator work to another config than the one that is checked. */
-    Simulation(long seed, UnaryOperator<Config> asEnforced) {
+    /** The consumers can plant a fault, by changing the events or stored records that the allocator gets. */
+    Simulation(long seed, Consumer<SpecificRecord> onEvent, Consumer<SpecificRecord> onRestore) {
         random = new Random(seed);
-        this.asEnforced = asEnforced;
+        this.onEvent = onEvent;
+        this.onRestore = onRestore;
+        withQuotas = seed % 2 == 0;
+        crowded = seed % 3 == 0;
     }
 
     void run(int steps) {
         for (int i = 0; i < steps; i++) {
             step(i);
         }
-        reconfigure();
+        reconfigure(1);
+        // The grace of requests that the last config cannot serve runs out.
+        IntStream.range(0, 31).forEach(i -> tick(2));
         drain();
         guarantees.nothingLeaks();
     }
 
     private void step(int number) {
         int dice = random.nextInt(100);
-        if (dice < 2 || (rig.inForce == null && dice < 20)) {
-            reconfigure();
+        if ((dice < 2 && !crowded) || (rig.inForce == null && dice < 20)) {
+            reconfigure(random.nextInt(4) == 0 ? 0 : 1);
         } else if (dice < 4) {
-            rig.restart();
-            guarantees.check(config, new StatusAsked("restart"));
+            rig.restart(null, onRestore);
+            assertThat(visible(rig)).as("a restart changed records").isEmpty();
         } else if (dice < 28) {
             send(request("r" + number));
         } else if (dice < 62) {
             any(rig.ordered(), this::carryOut);
-        } else if (dice < 77) {
+        } else if (dice < (crowded ? 68 : 77)) {
             any(unfinished(), id -> send(new RequestReleased(id, null, null)));
         } else if (dice < 80) {
             any(unfinished(), id -> send(new PriorityRevised(id, 100 * random.nextInt(3), random.nextInt(3), null)));
@@ -103,11 +121,11 @@ final class Simulation {
         } else if (dice < 93) {
             any(List.copyOf(sent), this::send);
         } else {
-            tick(random.nextInt(10) == 0 ? 60 : 1);
+            tick(random.nextInt(6) == 0 ? pick(List.of(60, 60, 200, -90)) : 1);
         }
     }
 
-    /** With no more faults, and every job ending, the line must empty. No ticks, which could hide a lost wake-up. */
+    /** With no more faults, and every job ending, the line must empty. Only a learned quota may need ticks. */
     private void drain() {
         rig.nodesIn(NodeState.HELD).forEach(node -> send(new NodeDeletionRequested(node.getId(), null, null)));
         for (int round = 0; !unfinished().isEmpty() || !rig.ordered().isEmpty(); round++) {
@@ -119,6 +137,9 @@ final class Simulation {
             rig.ordered()
                     .forEach(node -> send(Rig.seen(
                             node, node.getState() == NodeState.DELETING ? NodePhase.GONE : NodePhase.READY, "")));
+            if (withQuotas) {
+                tick(2);
+            }
             rig.requestsIn(FULFILLED).forEach(id -> send(new RequestReleased(id, null, null)));
         }
     }
@@ -129,10 +150,28 @@ final class Simulation {
                 : random.nextInt(4) > 0
                         ? NodePhase.READY
                         : pick(List.of(NodePhase.STARTING, NodePhase.FAILED, NodePhase.HOPELESS, NodePhase.DISRUPTED));
-        send(Rig.seen(node, phase, "because " + phase));
+        NodeStatus seen = Rig.seen(node, phase, "because " + phase);
+        int dice = phase == NodePhase.STARTING ? random.nextInt(4) : -1;
+        if (dice == 0) {
+            seen.setHost(null);
+        } else if (dice == 1) {
+            seen.setResources(cores(pick(List.of(0.5, 1.0))));
+        } else if (dice > 1 && withQuotas) {
+            double hard = random.nextInt(5);
+            seen.setQuota(new QuotaRefusal("quota", pick(List.of("pods", "cores")), 1.0, hard, hard));
+        }
+        send(seen);
     }
 
     private NodesRequested request(String id) {
+        if (crowded) {
+            return NodesRequested.newBuilder()
+                    .setId(id)
+                    .setLabels(List.of("a"))
+                    .setTenant(pick(TENANTS))
+                    .setRelativePriority(random.nextInt(3) - 1)
+                    .build();
+        }
         return NodesRequested.newBuilder()
                 .setId(id)
                 .setLabels(Stream.generate(() -> pick(LABELS))
@@ -140,6 +179,7 @@ final class Simulation {
                         .toList())
                 .setTenant(pick(TENANTS))
                 .setPriority(pick(List.of(100, 200, 200)))
+                .setRelativePriority(pick(List.of(0, 0, -1, 1)))
                 .setProvider(random.nextInt(5) == 0 ? "provider-" + random.nextInt(3) : null)
                 .setLeaseSeconds(pick(List.of(0, 5, 600)))
                 .setMaxWaitSeconds(pick(List.of(0, 0, 0, 10)))
@@ -147,12 +187,13 @@ final class Simulation {
                 .build();
     }
 
-    private void reconfigure() {
+    /** A least limit of 0 drains some pools. */
+    private void reconfigure(int leastLimit) {
         List<Object> parts = new ArrayList<>();
         for (int p = random.nextInt(2); p >= 0; p--) {
             Provider provider = provider(
                     "provider-" + p,
-                    limits(),
+                    limits(leastLimit),
                     IntStream.rangeClosed(0, random.nextInt(3))
                             .mapToObj(this::randomPool)
                             .toArray(Pool[]::new));
@@ -160,16 +201,11 @@ final class Simulation {
             provider.setMaxConcurrency(random.nextInt(4) == 0 ? Integer.valueOf(1 + random.nextInt(3)) : null);
             parts.add(provider);
         }
-        TENANTS.stream().skip(1).forEach(name -> parts.add(new Tenant(name, 1.0 + random.nextInt(3), limits())));
+        TENANTS.stream().skip(1).forEach(name -> parts.add(tenant(name, 1.0 + random.nextInt(3), limits(1))));
         LABELS.forEach(name -> parts.add(new Label(name, pick(List.of(0, 0, 1, 3)), pick(List.of(0, 15)))));
         config = config(parts.toArray());
         long version = rig.inForce == null ? 0 : rig.inForce.getVersion();
-        send(new ConfigChanged(
-                version,
-                ConfigSource.APPLIED,
-                asEnforced.apply(Rig.copy(new ConfigChanged(0L, ConfigSource.APPLIED, config, null))
-                        .getConfig()),
-                null));
+        send(new ConfigChanged(version, ConfigSource.APPLIED, config, null));
     }
 
     private Pool randomPool(int number) {
@@ -183,16 +219,19 @@ final class Simulation {
                             default -> cores(pick(List.of(0.5, 0.5, 0.5, 2.0)));
                         }))
                 .toArray(Template[]::new);
-        Pool pool = poolOf("pool-" + number, limits(), templates);
+        Pool pool = poolOf("pool-" + number, limits(1), templates);
         pool.setPriority(random.nextInt(2));
         return pool;
     }
 
-    private Map<String, Double> limits() {
+    private Map<String, Double> limits(int least) {
+        if (crowded) {
+            return Map.of("pods", 4.0 + random.nextInt(5));
+        }
         Map<String, Double> limits = new HashMap<>();
         for (String resource : List.of("pods", "pods", "cores", "gpu")) {
             if (random.nextBoolean()) {
-                limits.put(resource, 1.0 + random.nextInt(5));
+                limits.put(resource, (double) least + random.nextInt(5));
             }
         }
         return limits;
@@ -207,8 +246,25 @@ final class Simulation {
         if (!(event instanceof Tick)) {
             sent.add(event);
         }
-        rig.send(event);
+        SpecificRecord received = Rig.copy(event);
+        onEvent.accept(received);
+        twin.now = rig.now;
+        Reply reply = rig.send(received);
+        Reply twinsReply = twin.send(received);
+        if (!reply.equals(twinsReply) || !visible(rig).equals(visible(twin))) {
+            throw new AssertionError("a restart changed the decision on %s:%n%s %s%n%s %s"
+                    .formatted(event, reply, visible(rig), twinsReply, visible(twin)));
+        }
         guarantees.check(config, event);
+        order.check(config, event);
+    }
+
+    private static Map<String, SpecificRecord> visible(Rig rig) {
+        Map<String, SpecificRecord> records = new TreeMap<>();
+        rig.published.stream()
+                .filter(record -> record instanceof Node || record instanceof RequestStatus)
+                .forEach(record -> records.put(record.get(0).toString(), record));
+        return records;
     }
 
     private List<String> unfinished() {

@@ -160,6 +160,55 @@ class WarmPoolTest {
     }
 
     @Test
+    void aRestOutlivesARestartAndAConfigChangeUnlessTheLabelChanged() {
+        var rig = new Rig(pool("ci", UNLIMITED, "a"), warm("a", 1));
+        for (int i = 0; i < 2; i++) {
+            rig.report(rig.nodesIn(NodeState.LAUNCHING).get(0), NodePhase.HOPELESS, "no such image");
+        }
+        rig.restart();
+        rig.configure(SampleConfigs.config(pool("ci", UNLIMITED, "a", "b"), warm("a", 1)));
+        assertThat(rig.nodesIn(NodeState.LAUNCHING)).isEmpty();
+        assertThat(rig.allocator.takeCapacities().get(0).getResting()).isEqualTo(Map.of("a", "no such image"));
+
+        rig.configure(SampleConfigs.config(poolOf("ci", UNLIMITED, template("a", Map.of("cores", 1.0))), warm("a", 1)));
+        assertThat(rig.nodesIn(NodeState.LAUNCHING)).hasSize(1);
+    }
+
+    @Test
+    void neitherCordonsNorFailuresBetweenGoodLaunchesRestALabel() {
+        Rig rig = warmed(pool("ci", UNLIMITED, "a"), warm("a", 1));
+        for (int i = 0; i < 5; i++) {
+            rig.report(rig.nodesIn(NodeState.READY).get(0), NodePhase.DISRUPTED, "its host is cordoned");
+            rig.report(rig.nodesIn(NodeState.LAUNCHING).get(0), NodePhase.HOPELESS, "no such image");
+            rig.launcherCatchesUp();
+        }
+
+        assertThat(rig.nodesIn(NodeState.READY)).hasSize(1);
+    }
+
+    @Test
+    void warmingALabelWhosePodsDieOnceReadySlowsDown() {
+        var rig = new Rig(pool("ci", UNLIMITED, "a"), warm("a", 1));
+        for (int second = 0; second < 600; second++) {
+            rig.launcherCatchesUp();
+            rig.nodesIn(NodeState.READY).forEach(node -> rig.report(node, NodePhase.LOST, "it exited"));
+            rig.pass(1);
+        }
+
+        assertThat(rig.nodes).hasSizeBetween(5, 10);
+    }
+
+    @Test
+    void roomThatAnotherLabelFreesIsWarmedAtOnce() {
+        Rig rig = warmed(pool("ci", pods(1), "a", "b"), warm("a", 1));
+        rig.request("1", "b");
+        rig.launcherCatchesUp();
+        rig.finish("1");
+
+        assertThat(rig.nodesIn(NodeState.READY)).hasSize(1);
+    }
+
+    @Test
     void aWarmNodeWaitsForItsCredential() {
         Rig rig = warmed(pool("ci", UNLIMITED, "a"), warm("a", 1));
         Node before = rig.nodesIn(NodeState.READY).get(0);

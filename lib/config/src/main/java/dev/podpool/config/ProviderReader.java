@@ -28,6 +28,7 @@ public final class ProviderReader {
     private static final List<String> POD_DRIVERS = List.of("openshiftpods", "kubernetes", "openshift");
 
     private final NamespaceReader namespaces;
+    private final TenantLists tenantLists;
     private final List<Provider> providers = new ArrayList<>();
     private final UniqueNames names = new UniqueNames("provider");
     private final Set<String> skipped = new HashSet<>();
@@ -36,17 +37,19 @@ public final class ProviderReader {
     private int labelsRead;
 
     /** A pool to which labels can still be added. */
-    private record OpenPool(Pool pool, Driver driver, LabelDefaults defaults, UniqueNames labels) {}
+    private record OpenPool(
+            Pool pool, Driver driver, LabelDefaults defaults, UniqueNames labels, Optional<List<String>> tenants) {}
 
     /** What a provider gives to the pools that do not say otherwise. */
     private record PoolDefaults(int priority, Map<String, Double> limits, Optional<String> storageClass) {}
 
-    private ProviderReader(NamespaceReader namespaces) {
+    private ProviderReader(NamespaceReader namespaces, TenantLists tenantLists) {
         this.namespaces = namespaces;
+        this.tenantLists = tenantLists;
     }
 
-    static List<Provider> read(Fragments top, NamespaceReader namespaces) {
-        var reader = new ProviderReader(namespaces);
+    static List<Provider> read(Fragments top, NamespaceReader namespaces, TenantLists tenantLists) {
+        var reader = new ProviderReader(namespaces, tenantLists);
         top.all("providers", "a provider").forEach(reader::provider);
         top.all("extra-labels", "an extra-labels item").forEach(reader::extraLabels);
         return reader.providers;
@@ -70,6 +73,8 @@ public final class ProviderReader {
                 section.get("launch-retries").as(Scalars.atLeast(0)).orElse(3));
         provider.setLaunchTimeoutSeconds(
                 section.get("launch-timeout").as(Scalars.atLeast(1)).orElse(600));
+        provider.setPendingTimeoutSeconds(
+                section.get("pending-timeout").as(Scalars.atLeast(1)).orElse(120));
         provider.setMaxConcurrency(
                 maxConcurrency(section.get("max-concurrency")).orElse(null));
         provider.setLimits(LimitKeys.providerTotals(section));
@@ -137,7 +142,8 @@ public final class ProviderReader {
                 pool,
                 provider.getDriver(),
                 LabelDefaults.read(section, defaults.storageClass()),
-                new UniqueNames("label"));
+                new UniqueNames("label"),
+                tenantLists.read(section));
         addLabels(section.get("labels"), open);
         section.finish();
         return open;
@@ -157,7 +163,13 @@ public final class ProviderReader {
             if (!withinLimit(++labelsRead, MAX_LABELS, "labels in its pools", label)) {
                 break;
             }
+            Optional<List<String>> tenants = tenantLists.read(label);
             Template template = LabelReader.read(label, open.driver(), open.defaults());
+            TenantLists.narrow(template, open.tenants());
+            TenantLists.narrow(template, tenants);
+            if (List.of().equals(template.getTenants())) {
+                label.note("is open to no tenant, since its tenants and its pool's have none in common");
+            }
             open.labels().claim(template.getLabel(), label);
             open.pool().getTemplates().add(template);
         }

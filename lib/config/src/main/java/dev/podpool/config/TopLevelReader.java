@@ -8,6 +8,7 @@ import dev.podpool.config.yaml.Scalars;
 import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.events.Config;
 import dev.podpool.events.Label;
+import dev.podpool.events.Template;
 import dev.podpool.events.Tenant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,19 +16,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The top-level keys. A new one is a line in {@link #read}. */
 final class TopLevelReader {
+    private static final int DEFAULT_MAX_LEASE_SECONDS = 7 * 24 * 3600;
+
     private TopLevelReader() {}
 
     /** Fills in the config, and returns the settings that stay in this process. */
     static Webapp read(Fragments top, Fragments secure, Config config) {
         var namespaces = new NamespaceReader(top);
-        config.setProviders(ProviderReader.read(top, namespaces));
-        config.setNamespaceNodeSelectors(namespaces.selectors());
-        config.setLabels(labels(top, Configs.labels(config)));
         config.setTenants(tenants(top));
+        var lists = new TenantLists(
+                config.getTenants().stream().map(Tenant::getName).collect(Collectors.toSet()));
+        config.setProviders(ProviderReader.read(top, namespaces, lists));
+        config.setNamespaceNodeSelectors(namespaces.selectors());
+        config.setLabels(labels(top, config, lists));
+        config.setMaxLeaseSeconds(top.single("max-lease")
+                .flatMap(seconds -> seconds.as(Scalars.atLeast(0)))
+                .orElse(DEFAULT_MAX_LEASE_SECONDS));
         config.setMaxHoldAgeSeconds(top.single("max-hold-age")
                 .flatMap(age -> age.as(TopLevelReader::zeroIfNegative))
                 .orElse(0));
@@ -44,7 +52,9 @@ final class TopLevelReader {
     }
 
     /** Leaves out the labels of other drivers. Fragments may repeat a label, as long as they agree. */
-    private static List<Label> labels(Fragments top, Set<String> offered) {
+    private static List<Label> labels(Fragments top, Config config, TenantLists lists) {
+        Map<String, List<Template>> offered =
+                Configs.templates(config).collect(Collectors.groupingBy(Template::getLabel));
         Map<String, Label> labels = new LinkedHashMap<>();
         var names = new UniqueNames("label");
         for (YamlSection section : top.all("labels", "a top-level label")) {
@@ -57,12 +67,14 @@ final class TopLevelReader {
             if (!label.equals(labels.put(label.getName(), label))) {
                 names.claim(label.getName(), section);
             }
-            if (label.getMinReady() > 0 && !offered.contains(label.getName())) {
+            Optional<List<String>> tenants = lists.read(section);
+            offered.getOrDefault(label.getName(), List.of()).forEach(template -> TenantLists.narrow(template, tenants));
+            if (label.getMinReady() > 0 && !offered.containsKey(label.getName())) {
                 section.note("skipped the min-ready of " + quote(label.getName()) + ": no pod provider offers it");
             }
             section.finish();
         }
-        labels.keySet().retainAll(offered);
+        labels.keySet().retainAll(offered.keySet());
         return new ArrayList<>(labels.values());
     }
 
@@ -73,7 +85,10 @@ final class TopLevelReader {
             String name = section.require("tenant-name").as(NameRules::name).orElse("");
             names.claim(name, section);
             double weight = section.get("weight").as(Scalars::positive).orElse(1.0);
-            tenants.add(new Tenant(name, weight, LimitKeys.ofTenant(section)));
+            Integer minPriority =
+                    section.get("min-priority").as(Scalars::anyInteger).orElse(null);
+            Integer maxLease = section.get("max-lease").as(Scalars.atLeast(0)).orElse(null);
+            tenants.add(new Tenant(name, weight, LimitKeys.ofTenant(section), minPriority, maxLease));
             section.finish();
         }
         return tenants;

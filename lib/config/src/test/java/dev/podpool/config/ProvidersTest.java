@@ -118,7 +118,8 @@ class ProvidersTest {
         assertThat(loaded.config().getPublicListings()).isTrue();
         assertThat(loaded.config().getNamespaceNodeSelectors()).isEqualTo(Map.of("etcd", ""));
         assertThat(loaded.config().getTenants())
-                .containsExactly(new Tenant("blue", 2.5, Map.of("pods", 3.0, "volume-gb", 9.0, "a.io/gpu", 1.0)));
+                .containsExactly(
+                        new Tenant("blue", 2.5, Map.of("pods", 3.0, "volume-gb", 9.0, "a.io/gpu", 1.0), null, null));
         assertThat(loaded.webapp()).isEqualTo(new Webapp(Optional.of(9000), Optional.of("0.0.0.0")));
     }
 

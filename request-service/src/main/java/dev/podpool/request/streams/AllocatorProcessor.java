@@ -106,7 +106,11 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private void load(Instant time) {
-        allocator = new Allocator(store.live(), store, AllocatorProcessor::randomId);
+        allocator = new Allocator(
+                store.live(),
+                store,
+                AllocatorProcessor::randomId,
+                Runtime.getRuntime().maxMemory());
         allocator.resume(time, randomId()).changed().forEach(outbox::put);
         loaded = true;
     }

@@ -4,6 +4,7 @@ import dev.podpool.allocator.Archive;
 import dev.podpool.client.RequestStates;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.StoredRequest;
 import dev.podpool.kafka.Events;
 import java.time.Duration;
@@ -54,6 +55,8 @@ final class Store implements Archive {
             put(REQUEST + status.getId(), encoded, RequestStates.isFinished(status.getState()));
         } else if (record instanceof Node node) {
             put(NODE + node.getId(), encoded, node.getState() == NodeState.DELETED);
+        } else if (record instanceof PoolMemory memory) {
+            put("pool/" + memory.getPool(), encoded, false);
         } else {
             put(record.getSchema().getName(), encoded, false);
         }

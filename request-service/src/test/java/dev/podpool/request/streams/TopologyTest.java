@@ -204,7 +204,7 @@ class TopologyTest extends WithTopology {
             assertThat(left)
                     .toIterable()
                     .extracting(entry -> entry.key)
-                    .containsExactly("live/ConfigInForce", "live/NodeCounter");
+                    .containsExactly("live/ConfigInForce", "live/LastTick", "live/NodeCounter");
         }
     }
 

@@ -40,7 +40,7 @@ final class DecisionBench {
     private static final int LIVES = 20_000;
 
     private final Random random = new Random(1);
-    private final Allocator allocator = new Allocator(List.of(), new NoArchive(), () -> "bench");
+    private final Allocator allocator = new Allocator(List.of(), new NoArchive(), () -> "bench", Long.MAX_VALUE);
     private final List<List<Node>> running = new ArrayList<>();
     private final Instant now = Instant.now();
     private long requests;
@@ -145,13 +145,14 @@ final class DecisionBench {
     }
 
     private void report(Node node, NodePhase phase) {
-        decide(NodeStatus.newBuilder()
-                .setNodeId(node.getId())
-                .setAttempt(1)
-                .setPhase(phase)
-                .setNamespace("ci")
-                .setPod("pod")
-                .build());
+        // A builder would cost more than the decision that is being measured.
+        var seen = new NodeStatus();
+        seen.setNodeId(node.getId());
+        seen.setAttempt(1);
+        seen.setPhase(phase);
+        seen.setReason("");
+        seen.setNamespace("ci");
+        decide(seen);
     }
 
     private void decide(SpecificRecord event) {

@@ -51,7 +51,7 @@ class StatsdLinesTest {
     void gaugesHaveNodepoolsNamesAndAZeroForEachIdleState() {
         Config config = Config.newBuilder()
                 .setProviders(List.of(provider("east", Map.of("pods", 4.0)), provider("west", Map.of())))
-                .setTenants(List.of(new Tenant("a.b:1|c\nx", 1.0, Map.of("pods", 3.0, "ram", 512.0))))
+                .setTenants(List.of(new Tenant("a.b:1|c\nx", 1.0, Map.of("pods", 3.0, "ram", 512.0), null, null)))
                 .build();
         assertThat(StatsdGauges.of(
                         config, List.of(node(NodeState.IN_USE, ""), node(NodeState.LAUNCHING, "")), List.of()))

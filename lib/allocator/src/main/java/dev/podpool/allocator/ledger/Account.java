@@ -1,7 +1,9 @@
 package dev.podpool.allocator.ledger;
 
 import dev.podpool.events.Capacity;
+import dev.podpool.events.LearnedQuota;
 import dev.podpool.events.Scope;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,14 +20,15 @@ public final class Account {
     private long pods;
     private int waiting;
 
-    Account(Scope scope, String name, Map<String, Double> maxima, double weight) {
+    Account(Scope scope, String name, Map<String, Double> maxima, double weight, Map<String, LearnedQuota> quotas) {
         this.scope = scope;
         this.name = name;
         this.weight = weight;
-        limits = new TreeMap<>(maxima)
-                .entrySet().stream()
-                        .map(max -> new Limit(this, max.getKey(), Amounts.of(max.getValue())))
-                        .toList();
+        List<Limit> all = new ArrayList<>();
+        new TreeMap<>(maxima).forEach((resource, max) -> all.add(new Limit(this, resource, Amounts.of(max), null)));
+        new TreeMap<>(quotas)
+                .forEach((resource, quota) -> all.add(new Limit(this, resource, quota.getMax(), quota.getName())));
+        limits = List.copyOf(all);
     }
 
     public String name() {
@@ -40,9 +43,17 @@ public final class Account {
         return limits;
     }
 
-    /** A tenant's pods in all pools, and {@code more} on top, over its weight. */
-    public double shareWith(long more) {
-        return (pods + more * Amounts.ONE) / weight;
+    /** A tenant's pods in all pools, over its weight. */
+    public double overallShare() {
+        return pods / weight;
+    }
+
+    double weight() {
+        return weight;
+    }
+
+    long used(String resource) {
+        return used.getOrDefault(resource, 0L);
     }
 
     void add(String resource, long amount) {
@@ -63,11 +74,13 @@ public final class Account {
 
     Capacity capacity() {
         Map<String, Double> maxima = new TreeMap<>();
-        limits.forEach(limit -> maxima.put(limit.resource(), Amounts.inUnits(limit.max())));
+        limits.stream()
+                .filter(limit -> !limit.isQuota())
+                .forEach(limit -> maxima.put(limit.resource(), Amounts.inUnits(limit.max())));
         Map<String, Double> inUse = new TreeMap<>(Map.of(Amounts.PODS, 0.0));
         maxima.keySet().forEach(resource -> inUse.put(resource, 0.0));
         used.forEach((resource, amount) -> inUse.put(resource, Amounts.inUnits(amount)));
-        return new Capacity(scope, name, maxima, inUse, waiting);
+        return new Capacity(scope, name, maxima, inUse, waiting, Map.of());
     }
 
     @Override

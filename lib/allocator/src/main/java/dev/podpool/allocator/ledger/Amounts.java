@@ -1,6 +1,8 @@
 package dev.podpool.allocator.ledger;
 
 import java.math.BigDecimal;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Amounts of a resource are counted in thousandths, so that adding and removing fractions of a core never drifts. */
 public final class Amounts {
@@ -15,6 +17,17 @@ public final class Amounts {
 
     public static long of(double units) {
         return Math.round(units * ONE);
+    }
+
+    /** The larger amount of each resource. */
+    public static Map<String, Double> larger(Map<String, Double> one, Map<String, Double> other) {
+        Map<String, Double> larger = new TreeMap<>(one);
+        other.forEach((resource, units) -> {
+            if (of(units) > of(larger.getOrDefault(resource, 0.0))) {
+                larger.put(resource, units);
+            }
+        });
+        return larger;
     }
 
     public static double inUnits(long amount) {

@@ -1,9 +1,11 @@
 package dev.podpool.allocator.ledger;
 
+import dev.podpool.client.Configs;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.Config;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.Scope;
 import dev.podpool.events.Tenant;
 import java.util.ArrayList;
@@ -13,28 +15,51 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the accounts equal to the sum of the node records. A node is taken out before it changes and put back after, so
  * usage has no history of its own and cannot drift. Each config gets a new ledger.
  */
 public final class Ledger {
+    /** Hears of every change to a limit. */
+    public interface Listener {
+        /** A node of this tenant, or of none, has taken some of a limit or given it back. */
+        void useChanged(Limit limit, @Nullable Account tenant);
+
+        void attainableChanged(Limit limit);
+    }
+
     private final Catalog catalog;
     private final Map<String, Account> listedTenants = new LinkedHashMap<>();
     private final Map<String, Account> otherTenants = new HashMap<>();
     private final Set<Account> changed = new LinkedHashSet<>();
-    private Consumer<Limit> onFreed = limit -> {};
+    private final Tenant otherTenant;
+    private @Nullable Listener listener;
 
-    public Ledger(Config config) {
-        catalog = new Catalog(config);
+    /** {@code memory} gives what is known of a pool's quotas and of the real sizes of its nodes. */
+    public Ledger(Config config, Function<String, PoolMemory> memory) {
+        catalog = new Catalog(config, memory);
+        otherTenant = Configs.tenant(config, Configs.OTHER_TENANTS);
         for (Tenant tenant : config.getTenants()) {
-            listedTenants.put(
-                    tenant.getName(),
-                    new Account(Scope.TENANT, tenant.getName(), tenant.getLimits(), tenant.getWeight()));
+            if (!tenant.getName().equals(Configs.OTHER_TENANTS)) {
+                listedTenants.put(tenant.getName(), account(tenant.getName(), tenant));
+            }
         }
         listedAccounts().forEach(changed::add);
+    }
+
+    private static Account account(String name, Tenant tenant) {
+        return new Account(Scope.TENANT, name, tenant.getLimits(), tenant.getWeight(), Map.of());
+    }
+
+    /** Whether a node keeps its room however many jobs end. */
+    static boolean isPinned(Node node) {
+        return node.getState() == NodeState.HELD
+                || node.getState() == NodeState.STRAY
+                || (node.getState() == NodeState.DELETING && node.getStuck());
     }
 
     /** Whether a node is starting or ready, and promised to no request. */
@@ -47,9 +72,17 @@ public final class Ledger {
         return catalog;
     }
 
-    /** Names the one listener that hears of each limit at which a node gives something back. */
-    public void onFreed(Consumer<Limit> listener) {
-        onFreed = listener;
+    /** Names the one listener. */
+    public void listen(Listener only) {
+        listener = only;
+    }
+
+    /** Gives a learned quota a new value. */
+    public void setMax(Limit quota, long max) {
+        quota.setMax(max);
+        if (listener != null) {
+            listener.attainableChanged(quota);
+        }
     }
 
     public void add(Node node) {
@@ -71,10 +104,15 @@ public final class Ledger {
     public Account tenant(String name) {
         Account tenant = listedTenants.get(name);
         if (tenant == null) {
-            tenant = otherTenants.computeIfAbsent(name, key -> new Account(Scope.TENANT, name, Map.of(), 1));
+            tenant = otherTenants.computeIfAbsent(name, key -> account(name, otherTenant));
             changed.add(tenant);
         }
         return tenant;
+    }
+
+    /** Has a pool's capacity published again. */
+    public void markChanged(String pool) {
+        catalog.pool(pool).ifPresent(found -> changed.add(found.accounts().get(0)));
     }
 
     public List<Limit> limits() {
@@ -107,25 +145,29 @@ public final class Ledger {
         if (node.getState() == NodeState.DELETED) {
             return;
         }
-        for (Account account : catalog.accountsOf(node.getSite())) {
-            count(node, sign, account);
-        }
-        String tenant = node.getTenant();
+        String tenantName = node.getTenant();
+        Account tenant = tenantName == null ? null : tenant(tenantName);
         if (tenant != null) {
-            count(node, sign, tenant(tenant));
+            count(node, tenant, sign, tenant);
         }
-        Offer offer = isWarm(node) ? catalog.offerOf(node) : null;
+        for (Account account : catalog.accountsOf(node.getSite())) {
+            count(node, tenant, sign, account);
+        }
+        Offer offer = catalog.offerOf(node);
         if (offer != null) {
-            offer.countWarm(node, sign);
+            offer.count(node, sign);
         }
     }
 
-    private void count(Node node, int sign, Account account) {
+    private void count(Node node, @Nullable Account tenant, int sign, Account account) {
         changed.add(account);
         node.getResources().forEach((resource, units) -> account.add(resource, sign * Amounts.of(units)));
         for (Limit limit : account.limits()) {
-            if (limit.count(node, sign) < 0) {
-                onFreed.accept(limit);
+            if (limit.count(node, tenant, sign) && listener != null) {
+                listener.useChanged(limit, tenant);
+                if (isPinned(node)) {
+                    listener.attainableChanged(limit);
+                }
             }
         }
     }

@@ -1,17 +1,18 @@
 package dev.podpool.allocator.ledger;
 
 import dev.podpool.events.Pool;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Scope;
 import dev.podpool.events.Site;
+import dev.podpool.formats.PoolNames;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
-/**
- * A pool of the config in force.
- */
+/** A pool of the config in force. */
 public final class ServingPool {
     private final Provider provider;
     private final Pool config;
@@ -20,17 +21,22 @@ public final class ServingPool {
     private final List<Limit> limits;
     private final Map<String, Offer> offers = new LinkedHashMap<>();
 
-    ServingPool(Provider provider, Account providerAccount, Pool config) {
+    ServingPool(Provider provider, Account providerAccount, Pool config, Function<String, PoolMemory> memory) {
         this.provider = provider;
         this.config = config;
         site = new Site(provider.getName(), config.getName(), provider.getDriver(), provider.getContext());
-        accounts = List.of(new Account(Scope.POOL, nameOf(site), config.getLimits(), 1), providerAccount);
+        PoolMemory learned = memory.apply(nameOf(site));
+        accounts = List.of(
+                new Account(Scope.POOL, nameOf(site), config.getLimits(), 1, learned.getQuotas()), providerAccount);
         limits = accounts.stream().flatMap(account -> account.limits().stream()).toList();
-        config.getTemplates().forEach(template -> offers.put(template.getLabel(), new Offer(this, template)));
+        config.getTemplates()
+                .forEach(template -> offers.put(
+                        template.getLabel(),
+                        new Offer(this, template, learned.getSizes().get(template.getLabel()))));
     }
 
     public static String nameOf(Site site) {
-        return site.getProvider() + "/" + site.getPool();
+        return PoolNames.of(site.getProvider(), site.getPool());
     }
 
     public String name() {
@@ -52,6 +58,10 @@ public final class ServingPool {
     /** The pool's own limits, then its provider's. */
     public List<Limit> limits() {
         return limits;
+    }
+
+    public long used(String resource) {
+        return accounts.get(0).used(resource);
     }
 
     public Offer offer(String label) {

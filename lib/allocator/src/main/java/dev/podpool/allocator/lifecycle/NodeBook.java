@@ -6,7 +6,6 @@ import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.allocator.ledger.Offer;
 import dev.podpool.client.Configs;
 import dev.podpool.events.Config;
-import dev.podpool.events.ConfigInForce;
 import dev.podpool.events.CredentialOrder;
 import dev.podpool.events.Hold;
 import dev.podpool.events.Launch;
@@ -14,6 +13,7 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeCounter;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodeState;
+import dev.podpool.events.PoolMemory;
 import dev.podpool.events.Site;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,8 +36,10 @@ public final class NodeBook {
     private final Map<String, Node> live = new LinkedHashMap<>();
     private final Map<String, Node> changed = new LinkedHashMap<>();
     private final Deadlines deadlines = new Deadlines();
-    private Ledger ledger = new Ledger(Config.newBuilder().build());
-    private Consumer<Node> onChange = node -> {};
+    private Ledger ledger = new Ledger(
+            Config.newBuilder().build(),
+            pool -> PoolMemory.newBuilder().setPool(pool).build());
+    private Consumer<String> onWarmChange = label -> {};
     private String installation = "";
     private @Nullable String run;
     private long lastId;
@@ -48,6 +50,8 @@ public final class NodeBook {
     }
 
     public void restore(Node node) {
+        // The stored author made the last change, and must not be named for the next.
+        node.setChangedBy(null);
         live.put(node.getId(), node);
     }
 
@@ -98,18 +102,19 @@ public final class NodeBook {
         return ledger.catalog();
     }
 
-    void onChange(Consumer<Node> listener) {
-        onChange = listener;
+    /** The listener hears the label of each warm node that is about to change. */
+    void onWarmChange(Consumer<String> listener) {
+        onWarmChange = listener;
     }
 
-    /** Counts every node afresh under a new config. */
-    void recount(ConfigInForce config) {
-        installation = config.getInstallation();
-        ledger = new Ledger(config.getConfig());
+    /** Counts every node afresh in a new ledger. */
+    void recount(String installationId, Ledger empty) {
+        installation = installationId;
+        ledger = empty;
         live.values().forEach(this::index);
     }
 
-    /** The nodes whose hold, time as a stray or max-ready-age is over. */
+    /** The nodes whose hold, time as a stray, max-ready-age or pending-timeout is over. */
     List<Node> due() {
         return deadlines.due(clock.now()).stream().map(live::get).toList();
     }
@@ -171,7 +176,9 @@ public final class NodeBook {
 
     void update(Node node, Consumer<Node> change) {
         ledger.remove(node);
-        onChange.accept(node);
+        if (Ledger.isWarm(node)) {
+            onWarmChange.accept(node.getLabel());
+        }
         change.accept(node);
         index(node);
         changed.put(node.getId(), node);
@@ -241,7 +248,18 @@ public final class NodeBook {
                 yield holdEnd(node.getStateSince(), hold.getExpiresAt());
             }
             case STRAY -> node.getStateSince().plus(STRAY_LIFE);
-            case LAUNCHING, IN_USE, DELETING, DELETED -> null;
+            case LAUNCHING -> {
+                // A reason shows that the launcher has tried.
+                boolean pending = node.getKind() == NodeKind.POD
+                        && node.getHost() == null
+                        && !node.getReason().isEmpty();
+                Offer offer = pending ? catalog().offerOf(node) : null;
+                yield offer == null
+                        ? null
+                        : BrokerClock.after(
+                                node.getCreatedAt(), offer.pool().provider().getPendingTimeoutSeconds());
+            }
+            case IN_USE, DELETING, DELETED -> null;
         };
     }
 

@@ -9,6 +9,8 @@ import dev.podpool.events.NodeState;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.SealedCredential;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -16,14 +18,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What the launcher's reports and time do to a node. A late or repeated report changes nothing. */
 public final class NodeLife {
-    /** Evictions spend no retries, but a cluster that evicts everything must not keep a request going for ever. */
-    private static final int MAX_DISRUPTIONS = 10;
+    /** A warm node that dies later than this was sound, so its death says nothing about its label. */
+    private static final Duration INFANCY = Duration.ofMinutes(1);
 
+    private final BrokerClock clock;
     private final NodeBook nodes;
     private final RequestBook requests;
     private final RequestLife life;
     private final Dispatcher dispatcher;
     private final Strays strays;
+    private final ClusterLimits clusterLimits;
 
     public NodeLife(
             BrokerClock clock,
@@ -33,11 +37,13 @@ public final class NodeLife {
             Dispatcher dispatcher,
             Function<String, Optional<Node>> deletedNode) {
 
+        this.clock = clock;
         this.nodes = nodes;
         this.requests = requests;
         this.life = life;
         this.dispatcher = dispatcher;
         strays = new Strays(clock, nodes, life, deletedNode);
+        clusterLimits = new ClusterLimits(clock, nodes, life, dispatcher);
     }
 
     public void observe(NodeStatus seen) {
@@ -75,7 +81,11 @@ public final class NodeLife {
     }
 
     private void starting(Node node, NodeStatus seen) {
-        if (isAwaited(node) && !seen.getReason().equals(node.getReason())) {
+        if (node.getState() == NodeState.LAUNCHING && clusterLimits.endsLaunch(node, seen)) {
+            return;
+        }
+        boolean placed = !Objects.equals(seen.getHost(), node.getHost());
+        if (isAwaited(node) && (placed || !seen.getReason().equals(node.getReason()))) {
             nodes.update(node, it -> {
                 locate(it, seen);
                 it.setReason(seen.getReason());
@@ -91,8 +101,12 @@ public final class NodeLife {
             nodes.update(node, it -> it.setDoubtedIn(null));
         }
         if (node.getState() == NodeState.LAUNCHING) {
+            if (clusterLimits.endsLaunch(node, seen)) {
+                return;
+            }
             locate(node, seen);
             nodes.enter(node, NodeState.READY, "");
+            dispatcher.succeeded(Objects.requireNonNull(nodes.catalog().offerOf(node)), false);
         }
         if (holder != null && holder.state() == RequestState.LAUNCHING) {
             if (credential != null && node.getCredentialOrder() != null) {
@@ -103,12 +117,12 @@ public final class NodeLife {
         }
     }
 
-    /** A ready node that has been promised meanwhile stays: if it does die, it is reported lost. */
+    /** A cordon is no fault of the label's. A ready node that has been promised meanwhile stays unless it is lost. */
     private void disrupted(Node node, NodeStatus seen) {
         if (node.getState() == NodeState.LAUNCHING) {
             attemptEnded(node, seen);
         } else if (Ledger.isWarm(node)) {
-            lost(node, seen);
+            nodes.delete(node, seen.getReason());
         }
     }
 
@@ -121,7 +135,7 @@ public final class NodeLife {
         boolean retry = node.getState() == NodeState.LAUNCHING
                 && seen.getPhase() != NodePhase.HOPELESS
                 && failures <= offer.pool().provider().getLaunchRetries()
-                && node.getAttempt() - failures <= MAX_DISRUPTIONS;
+                && node.getAttempt() - failures <= RequestLife.MAX_DISRUPTIONS;
         if (retry) {
             String reason = "trying again after: " + seen.getReason();
             node.setAttempt(node.getAttempt() + 1);
@@ -131,8 +145,8 @@ public final class NodeLife {
             return;
         }
         OpenRequest holder = life.holderOf(node);
+        dispatcher.failed(offer, node.getState() != NodeState.LAUNCHING, seen.getReason());
         nodes.delete(node, seen.getReason());
-        dispatcher.failed(offer);
         if (holder != null) {
             life.tryElsewhere(holder, node, seen.getReason());
         }
@@ -140,32 +154,22 @@ public final class NodeLife {
 
     private void lost(Node node, NodeStatus seen) {
         Offer offer = nodes.catalog().offerOf(node);
-        if (offer != null && (node.getState() == NodeState.READY || node.getState() == NodeState.LAUNCHING)) {
-            dispatcher.failed(offer);
+        boolean young = node.getState() == NodeState.READY
+                && clock.now().isBefore(node.getStateSince().plus(INFANCY));
+        if (offer != null && (young || node.getState() == NodeState.LAUNCHING)) {
+            dispatcher.failed(offer, young, seen.getReason());
         }
-        remove(node, seen.getReason());
-    }
-
-    /** Deletes a node from under whoever has it, or was promised it. */
-    void remove(Node node, String why) {
-        OpenRequest holder = node.getState() == NodeState.DELETING ? null : life.holderOf(node);
-        nodes.delete(node, why);
-        if (holder == null) {
-            return;
-        }
-        if (holder.state() == RequestState.FULFILLED) {
-            life.lose(holder, node, why);
-        } else if (holder.stored().getDisruptions() < MAX_DISRUPTIONS) {
-            holder.stored().setDisruptions(holder.stored().getDisruptions() + 1);
-            life.requeue(holder, "another node of its request was lost");
-        } else {
-            life.tryElsewhere(holder, node, why);
-        }
+        life.withdraw(node, seen.getReason());
     }
 
     public void expire() {
-        for (Node node : nodes.due()) {
-            if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
+        // Moves come last, because each one ends with a round of admissions.
+        for (Node node : nodes.due().stream()
+                .sorted(Comparator.comparing(due -> due.getState() == NodeState.LAUNCHING))
+                .toList()) {
+            if (node.getState() == NodeState.LAUNCHING) {
+                clusterLimits.moveIfPossible(node);
+            } else if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
                 nodes.enter(node, NodeState.IN_USE, "");
             } else {
                 nodes.delete(
@@ -190,7 +194,8 @@ public final class NodeLife {
                 offer.template(),
                 offer.pool().provider().getLaunchTimeoutSeconds(),
                 offer.pool().config().getNamespaceNodeSelector(),
-                holder == null ? null : holder.asked());
+                holder == null ? null : holder.asked(),
+                nodes.catalog().limitsSize(offer.pool()));
     }
 
     /** Whether the launcher still owes it a pod or a credential. */

@@ -10,6 +10,7 @@ import dev.podpool.events.NodeState;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.Reply;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class OperatorOrders {
     private final BrokerClock clock;
     private final NodeBook nodes;
-    private final NodeLife life;
+    private final RequestLife life;
     private final Function<String, Optional<Node>> deletedNode;
 
     public OperatorOrders(
-            BrokerClock clock, NodeBook nodes, NodeLife life, Function<String, Optional<Node>> deletedNode) {
+            BrokerClock clock, NodeBook nodes, RequestLife life, Function<String, Optional<Node>> deletedNode) {
         this.clock = clock;
         this.nodes = nodes;
         this.life = life;
@@ -37,9 +38,14 @@ public final class OperatorOrders {
                     && !(node.getState() == NodeState.READY && Ledger.isWarm(node))) {
                 return cannotHold(node);
             }
+            int seconds = Leases.bounded(
+                    order.getSeconds(),
+                    order.getBy(),
+                    Objects.requireNonNullElse(node.getTenant(), ""),
+                    nodes.catalog().config());
             // Holding again changes the terms, but does not restart max-hold-age.
-            Instant end = nodes.holdEnd(
-                    held ? node.getStateSince() : clock.now(), BrokerClock.after(clock.now(), order.getSeconds()));
+            Instant end =
+                    nodes.holdEnd(held ? node.getStateSince() : clock.now(), BrokerClock.after(clock.now(), seconds));
             node.setHold(new Hold(order.getOwner(), order.getReason(), end, Authorship.isAdmin(order.getBy())));
             if (held) {
                 nodes.update(node, it -> {});
@@ -57,7 +63,7 @@ public final class OperatorOrders {
                 // The cluster may be gone for good. If it is not, the launcher finds what is left as a stray.
                 nodes.enter(node, NodeState.DELETED, name + " gave it up");
             } else {
-                life.remove(node, name + " deleted it");
+                life.withdraw(node, name + " deleted it");
             }
             return Replies.done(node);
         });

@@ -17,20 +17,23 @@ import org.jspecify.annotations.Nullable;
 /** The unfinished requests. A request gets one new status per decision, however many steps it took. */
 public final class RequestBook {
     private final Deadlines deadlines = new Deadlines();
-    private final Backlog backlog = new Backlog();
+    private final Backlog backlog;
     private final BrokerClock clock;
     private final Map<String, OpenRequest> live = new LinkedHashMap<>();
 
     /** The value tells whether the requester should hear of the change. */
-    private final Map<OpenRequest, Boolean> changed = new LinkedHashMap<>();
+    private Map<OpenRequest, Boolean> changed = new LinkedHashMap<>();
 
     private long lastSequence;
 
-    public RequestBook(BrokerClock clock) {
+    public RequestBook(BrokerClock clock, long heapBytes) {
+        backlog = new Backlog(heapBytes);
         this.clock = clock;
     }
 
     public void restore(StoredRequest stored) {
+        // The stored author made the last change, and must not be named for the next.
+        stored.getStatus().setChangedBy(null);
         track(stored);
     }
 
@@ -39,20 +42,23 @@ public final class RequestBook {
         return backlog.full(request);
     }
 
-    /** The requests whose lease or longest wait is over. */
+    /** The requests whose lease, grace or longest wait is over. */
     List<OpenRequest> due() {
+        changed.keySet().forEach(open -> deadlines.set(open.id(), deadline(open)));
         return deadlines.due(clock.now()).stream().map(live::get).toList();
     }
 
     private OpenRequest track(StoredRequest stored) {
         var open = new OpenRequest(stored);
         live.put(open.id(), open);
-        lastSequence = Math.max(lastSequence, stored.getSequence());
+        lastSequence = Math.max(lastSequence, Math.max(stored.getSequence(), stored.getTurn()));
         deadlines.set(open.id(), deadline(open));
-        if (open.state() == RequestState.WAITING) {
-            backlog.count(open.asked(), 1);
-        }
+        backlog.count(open.asked(), open.state() == RequestState.WAITING, 1);
         return open;
+    }
+
+    long nextSequence() {
+        return ++lastSequence;
     }
 
     OpenRequest open(NodesRequested request) {
@@ -72,8 +78,8 @@ public final class RequestBook {
         status.setProvider(request.getProvider());
         status.setMetadata(request.getMetadata());
         status.setAskedBy(request.getBy());
-        OpenRequest open =
-                track(new StoredRequest(request, status, lastSequence + 1, List.of(), Map.of(), 0, Map.of()));
+        OpenRequest open = track(new StoredRequest(
+                request, status, nextSequence(), List.of(), Map.of(), 0, Map.of(), 0L, List.of(), List.of(), null));
         publish(open);
         return open;
     }
@@ -92,8 +98,16 @@ public final class RequestBook {
     }
 
     void enter(OpenRequest open, RequestState state, String reason) {
-        if ((open.state() == RequestState.WAITING) != (state == RequestState.WAITING)) {
-            backlog.count(open.asked(), state == RequestState.WAITING ? 1 : -1);
+        boolean waited = open.state() == RequestState.WAITING;
+        if (RequestStates.isFinished(state)) {
+            backlog.count(open.asked(), waited, -1);
+        } else if (waited != (state == RequestState.WAITING)) {
+            backlog.count(open.asked(), waited, -1);
+            backlog.count(open.asked(), !waited, 1);
+        }
+        if (state != RequestState.WAITING) {
+            open.stored().setWaitsAt(List.of());
+            open.stored().setKeeps(List.of());
         }
         open.status().setState(state);
         open.status().setReason(reason);
@@ -129,12 +143,15 @@ public final class RequestBook {
             }
             records.add(copy);
         });
-        changed.clear();
+        changed = new LinkedHashMap<>();
     }
 
     private static @Nullable Instant deadline(OpenRequest open) {
-        return RequestStates.isPending(open.state())
-                ? BrokerClock.after(open.status().getCreatedAt(), open.asked().getMaxWaitSeconds())
-                : open.status().getLeaseExpiresAt();
+        if (!RequestStates.isPending(open.state())) {
+            return open.status().getLeaseExpiresAt();
+        }
+        Instant waitEnd = open.waitEnd();
+        Instant graceEnd = open.graceEnd();
+        return waitEnd == null || (graceEnd != null && graceEnd.isBefore(waitEnd)) ? graceEnd : waitEnd;
     }
 }

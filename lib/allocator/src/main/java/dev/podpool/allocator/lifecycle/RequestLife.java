@@ -7,6 +7,7 @@ import dev.podpool.events.Failure;
 import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
+import dev.podpool.events.NodesRequested;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.SealedCredential;
@@ -17,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of a request's life: it waits, gets all its nodes at once, is fulfilled when they are ready, and ends. */
 public final class RequestLife {
+    /** Evictions spend no retries, but a cluster that evicts everything must not keep a request going for ever. */
+    static final int MAX_DISRUPTIONS = 10;
+
     private final BrokerClock clock;
     private final RequestBook requests;
     private final NodeBook nodes;
@@ -37,46 +42,77 @@ public final class RequestLife {
         this.clock = clock;
         this.requests = requests;
         this.nodes = nodes;
-        queue = new RequestQueue(nodes.ledger(), offer -> false);
+        queue = new RequestQueue(nodes.ledger(), offer -> false, requests::nextSequence);
     }
 
     RequestQueue queue() {
         return queue;
     }
 
-    void useQueue(RequestQueue empty) {
-        queue = empty;
-        configured = true;
-    }
-
     void onHandOut(Consumer<Offer> listener) {
         onHandOut = listener;
     }
 
-    /** Puts a waiting request into a new queue, and starts a launching one again if its label has changed. */
-    void reconsider(OpenRequest open) {
-        if (open.state() == RequestState.WAITING) {
-            enqueue(open);
-        } else if (open.state() == RequestState.LAUNCHING
-                && nodesOf(open).stream().anyMatch(node -> nodes.catalog().offerOf(node) == null)) {
-            requeue(open, "its label changed");
+    /** Puts the waiting requests into a new queue, and with them those that are launching what it no longer offers. */
+    void reform(RequestQueue empty, boolean withGrace) {
+        queue = empty;
+        configured = true;
+        for (OpenRequest open : requests.all()) {
+            if (open.state() == RequestState.LAUNCHING
+                    && !nodesOf(open).stream().allMatch(node -> isOffered(node, open))) {
+                giveUpNodes(open, "its label changed");
+                unexplained.add(open);
+            }
+            if (open.state() == RequestState.WAITING) {
+                enqueue(open, withGrace);
+            }
         }
+    }
+
+    private boolean isOffered(Node node, OpenRequest open) {
+        Offer offer = nodes.catalog().offerOf(node);
+        return offer != null && offer.isOpenTo(open.status().getTenant());
     }
 
     /** Puts a request in line, and tells its requester why if it has to stay there. */
     void await(OpenRequest open) {
         unexplained.add(open);
-        enqueue(open);
+        enqueue(open, false);
     }
 
-    private void enqueue(OpenRequest open) {
-        if (configured) {
-            queue.add(open.stored()).ifPresent(whyNot -> failWithoutPool(open, whyNot));
+    private void enqueue(OpenRequest open, boolean withGrace) {
+        if (!configured) {
+            return;
+        }
+        StoredRequest stored = open.stored();
+        Optional<String> whyNot = queue.add(stored);
+        boolean inGrace = stored.getUnservableSince() != null;
+        if (whyNot.isEmpty() && inGrace) {
+            stored.setUnservableSince(null);
+            unexplained.add(open);
+        } else if (whyNot.isPresent() && !inGrace && !withGrace) {
+            failWithoutPool(open, whyNot.get());
+        } else if (whyNot.isPresent()) {
+            stored.setUnservableSince(Objects.requireNonNullElse(stored.getUnservableSince(), clock.now()));
+            String reason = "waiting up to a minute for a config that can serve it: " + whyNot.get();
+            if (!reason.equals(open.status().getReason())) {
+                requests.enter(open, RequestState.WAITING, reason);
+            }
         }
     }
 
-    /** Gives each request that began to wait in this decision its reason. */
-    void explainWaits() {
+    boolean isServable(NodesRequested request) {
+        return !configured || queue.isServable(request);
+    }
+
+    /** Fails a request for which no config has come that can serve it. */
+    void endGrace(OpenRequest open) {
+        open.stored().setUnservableSince(null);
+        await(open);
+    }
+
+    /** Gives each request that began to wait its reason, and stores where the queue has put whom. */
+    void recordWaits() {
         for (OpenRequest open : unexplained) {
             if (open.state() == RequestState.WAITING) {
                 explain(open.status());
@@ -84,10 +120,20 @@ public final class RequestLife {
             }
         }
         unexplained.clear();
+        for (RequestQueue.Standing standing : queue.takeStandings()) {
+            OpenRequest open = Objects.requireNonNull(requests.find(standing.requestId()));
+            if (standing.writeTo(open.stored())) {
+                requests.save(open);
+            }
+        }
     }
 
-    /** Writes into a waiting request's status, or a copy of it, what blocks the request now. */
-    RequestStatus explain(RequestStatus status) {
+    /** A copy of a waiting request's status that says what blocks the request now. */
+    RequestStatus explained(OpenRequest open) {
+        return explain(Snapshots.copy(open.status(), new RequestStatus()));
+    }
+
+    private RequestStatus explain(RequestStatus status) {
         if (configured) {
             queue.explain(status);
         } else {
@@ -96,17 +142,34 @@ public final class RequestLife {
         return status;
     }
 
-    int placeInLine(OpenRequest open) {
-        return configured ? queue.placeInLine(open.id()) : 1;
+    /** Deletes a node from under whoever has it, or was promised it. */
+    void withdraw(Node node, String why) {
+        OpenRequest holder = node.getState() == NodeState.DELETING ? null : holderOf(node);
+        nodes.delete(node, why);
+        if (holder == null) {
+            return;
+        }
+        if (holder.state() == RequestState.FULFILLED) {
+            lose(holder, node, why);
+        } else if (holder.stored().getDisruptions() < MAX_DISRUPTIONS) {
+            holder.stored().setDisruptions(holder.stored().getDisruptions() + 1);
+            requeue(holder, "another node of its request was lost");
+        } else {
+            tryElsewhere(holder, node, why);
+        }
     }
 
     /** Gives up the nodes promised to a request, and has it wait again in its old place. */
     void requeue(OpenRequest open, String why) {
+        giveUpNodes(open, why);
+        await(open);
+    }
+
+    private void giveUpNodes(OpenRequest open, String why) {
         nodesOf(open).forEach(node -> nodes.delete(node, why));
         open.stored().setNodeIds(List.of());
         open.stored().setCredentials(Map.of());
         requests.enter(open, RequestState.WAITING, "");
-        await(open);
     }
 
     /** As {@link #requeue}, never to return to this pool. */

@@ -15,9 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Wants {@code min-ready} warm nodes of each label, in capacity that no request wants. It has no state. */
 public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> resting) {
+    /** Bounds the work of one decision. The lanes behind these are seen as the first are served. */
+    private static final int LANES_SEEN = 256;
+
     /** The offer from which to launch one more warm node of a label, if one is missing and fits. */
     public Optional<Offer> nextToWarm(String label) {
         return lacksWarmNodes(label)
@@ -25,7 +29,16 @@ public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> rest
                 : Optional.empty();
     }
 
-    public boolean lacksWarmNodes(String label) {
+    /** The limits at which more room could let a missing warm node of a label start. */
+    public List<Limit> limitsInTheWayOf(String label) {
+        return lacksWarmNodes(label)
+                ? catalog.offersOf(label).stream()
+                        .flatMap(this::limitsWithoutRoom)
+                        .toList()
+                : List.of();
+    }
+
+    private boolean lacksWarmNodes(String label) {
         int minReady = catalog.label(label).getMinReady();
         return minReady > 0
                 && minReady
@@ -44,12 +57,13 @@ public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> rest
 
     /** The ids of as many warm nodes as exceed a limit, or stand in the way of the requests that wait at it. */
     public List<String> inTheWay(Limit limit) {
+        List<Lane> lanes = queue.waitingAt(limit, LANES_SEEN);
         long shortfall = queue.keptAt(limit) - limit.room() - limit.leaving();
-        for (Lane lane : queue.waitingAt(limit)) {
+        for (Lane lane : lanes) {
             shortfall += roomWanted(lane, limit);
         }
         List<String> ids = new ArrayList<>();
-        Set<String> spared = shortfall > 0 ? wantedByFirst(limit) : Set.of();
+        Set<String> spared = shortfall > 0 && !lanes.isEmpty() ? wantedBy(lanes.get(0), limit) : Set.of();
         for (var warm = limit.warmNodes().entrySet().iterator(); shortfall > 0 && warm.hasNext(); ) {
             var node = warm.next();
             if (!spared.contains(node.getKey())) {
@@ -70,7 +84,7 @@ public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> rest
         }
         for (Block block : lane.blocks().values()) {
             Limit other = block.limit();
-            if (!other.equals(limit) && other.leaving() > 0) {
+            if (!other.equals(limit) && other.leaving() > 0 && !block.aside()) {
                 count -= Math.max(0, other.leaving() + other.room()) / block.need();
             }
         }
@@ -78,11 +92,7 @@ public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> rest
     }
 
     /** The warm nodes that the first request at a limit will take as part of its set. */
-    private Set<String> wantedByFirst(Limit limit) {
-        Lane first = queue.firstAt(limit);
-        if (first == null) {
-            return Set.of();
-        }
+    private static Set<String> wantedBy(Lane first, Limit limit) {
         ServingPool pool = Objects.requireNonNull(first.blocks().get(limit)).pool();
         return first.labels().stream()
                 .distinct()
@@ -90,11 +100,13 @@ public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> rest
                 .collect(Collectors.toSet());
     }
 
-    private boolean hasSpareRoom(Offer offer) {
-        return !resting.test(offer)
-                && offer.pool().limits().stream().allMatch(limit -> {
-                    long need = offer.need(limit);
-                    return need == 0 || (need + queue.keptAt(limit) <= limit.room() && queue.firstAt(limit) == null);
-                });
+    /** Whether a warm node of this offer would take nothing that a request wants. */
+    public boolean hasSpareRoom(Offer offer) {
+        return !resting.test(offer) && limitsWithoutRoom(offer).findAny().isEmpty();
+    }
+
+    private Stream<Limit> limitsWithoutRoom(Offer offer) {
+        return offer.pool().limits().stream()
+                .filter(limit -> offer.need(limit) > 0 && !queue.hasSpare(limit, offer.need(limit)));
     }
 }

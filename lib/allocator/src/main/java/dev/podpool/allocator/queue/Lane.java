@@ -3,15 +3,20 @@ package dev.podpool.allocator.queue;
 import dev.podpool.allocator.ledger.Account;
 import dev.podpool.allocator.ledger.Limit;
 import dev.podpool.allocator.ledger.ServingPool;
+import dev.podpool.events.StoredBlock;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One tenant's waiting requests for the same thing. What blocks the first blocks them all, so only it is looked at. */
 public final class Lane {
+    private static final int LIMITS_NAMED = 3;
+
     /** All that decides where a request can go. */
     record Key(
             String tenant,
@@ -24,6 +29,7 @@ public final class Lane {
     private final List<ServingPool> pools;
     private final NavigableSet<Ticket> tickets = new TreeSet<>(Ticket.ORDER);
     private Map<Limit, Block> blocks = Map.of();
+    private Map<Limit, Block> kept = Map.of();
 
     Lane(Key key, Account tenant, List<ServingPool> pools) {
         this.key = key;
@@ -48,8 +54,34 @@ public final class Lane {
         return blocks;
     }
 
-    void waitAt(Map<Limit, Block> next) {
-        blocks = next;
+    /** The limits that keep room for it. */
+    Map<Limit, Block> kept() {
+        return kept;
+    }
+
+    void waitAt(Map<Limit, Block> blocks, Map<Limit, Block> kept) {
+        this.blocks = blocks;
+        this.kept = kept;
+    }
+
+    String reason() {
+        String named =
+                blocks.values().stream().limit(LIMITS_NAMED).map(Block::explain).collect(Collectors.joining("; "));
+        int more = blocks.size() - LIMITS_NAMED;
+        return "waiting for " + named + (more > 0 ? "; and " + more + " more" : "");
+    }
+
+    List<StoredBlock> storedBlocks() {
+        return blocks.values().stream().map(Block::stored).toList();
+    }
+
+    List<StoredBlock> storedKept() {
+        return kept.isEmpty()
+                ? List.of()
+                : kept.values().stream()
+                        .map(Block::stored)
+                        .sorted(Comparator.comparing(StoredBlock::getLimit))
+                        .toList();
     }
 
     Key key() {
@@ -67,9 +99,5 @@ public final class Lane {
 
     Ticket head() {
         return tickets.first();
-    }
-
-    Rank rank() {
-        return head().rank(tenant.shareWith(0));
     }
 }

@@ -13,17 +13,20 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * The places of waiting requests. A request's place is its turn at the first limit that it waits at, if nothing else
  * were to arrive or leave. Each limit's line is walked once, and only as far as the question needs.
+ *
+ * @param onSteps hears how much work each walk was
  */
-record LineOrder(LimitLines lines) {
+record LineOrder(LimitLines lines, IntConsumer onSteps) {
     private static final int PLACES_COUNTED = 10_000;
 
-    private record Standing(Ticket ticket, int place) {}
+    private record Placed(Ticket ticket, int place) {}
 
     /** These requests, best place first. */
     List<PlaceInLine> of(Stream<Ticket> tickets, int most) {
@@ -45,7 +48,7 @@ record LineOrder(LimitLines lines) {
                 most);
     }
 
-    private Stream<Standing> frontAt(Limit limit, Set<Lane> lanes, int most) {
+    private Stream<Placed> frontAt(Limit limit, Set<Lane> lanes, int most) {
         int count = Math.min(most, lanes.stream().mapToInt(Lane::size).sum());
         Stream<Ticket> fronts =
                 lanes.stream().flatMap(lane -> lane.tickets().stream().limit(count));
@@ -53,34 +56,39 @@ record LineOrder(LimitLines lines) {
     }
 
     /** The first {@code count} wanted tickets. Those behind the counted places are taken from {@code candidates}. */
-    private Stream<Standing> find(Limit limit, Predicate<Ticket> wanted, Stream<Ticket> candidates, int count) {
-        List<Standing> found = new ArrayList<>();
+    private Stream<Placed> find(Limit limit, Predicate<Ticket> wanted, Stream<Ticket> candidates, int count) {
+        List<Placed> found = new ArrayList<>();
         Set<Ticket> placed = new HashSet<>();
-        Iterator<Ticket> line = Explanations.inTurn(lines.waitingAt(limit));
-        for (int place = 1; found.size() < count && place < PLACES_COUNTED; place++) {
+        Iterator<Ticket> line = new TurnForecast(limit, lines.at(limit));
+        int place = 1;
+        for (; found.size() < count && place < PLACES_COUNTED && line.hasNext(); place++) {
             Ticket ticket = line.next();
             if (wanted.test(ticket)) {
-                found.add(new Standing(ticket, place));
+                found.add(new Placed(ticket, place));
                 placed.add(ticket);
             }
         }
+        onSteps.accept(place);
         if (found.size() < count) {
+            // Requests that stand aside are in no line, and come after all that are.
+            int last = place;
             candidates
                     .filter(ticket -> !placed.contains(ticket))
-                    .forEach(ticket -> found.add(new Standing(ticket, PLACES_COUNTED)));
+                    .limit(count - found.size())
+                    .forEach(ticket -> found.add(new Placed(ticket, last)));
         }
         return found.stream();
     }
 
-    private static List<PlaceInLine> best(Stream<Standing> standings, int most) {
+    private static List<PlaceInLine> best(Stream<Placed> standings, int most) {
         Map<Lane, String> reasons = new HashMap<>();
         return standings
-                .sorted(Comparator.comparingInt(Standing::place).thenComparing(Standing::ticket, Ticket.ORDER))
+                .sorted(Comparator.comparingInt(Placed::place).thenComparing(Placed::ticket, Ticket.ORDER))
                 .limit(most)
                 .map(standing -> new PlaceInLine(
                         standing.ticket().id(),
                         standing.place(),
-                        reasons.computeIfAbsent(standing.ticket().lane(), Explanations::reason)))
+                        reasons.computeIfAbsent(standing.ticket().lane(), Lane::reason)))
                 .toList();
     }
 

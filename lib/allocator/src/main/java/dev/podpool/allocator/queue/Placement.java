@@ -25,17 +25,26 @@ record Placement(@Nullable ServingPool pool, Map<Limit, Block> blocks) {
             // A lane that its tenant's limit blocks waits there alone, so that it holds up no other tenant.
             Block block = block(lane, lines, pool, lane.tenant().limits(), lane.labels());
             if (block != null) {
-                atTenant.putIfAbsent(block.limit(), block);
+                atTenant.merge(block.limit(), block, Placement::inLine);
                 continue;
             }
             block = block(lane, lines, pool, pool.limits(), notWarm(pool, lane.labels()));
             if (block == null) {
                 return new Placement(pool, Map.of());
             }
-            atPools.putIfAbsent(block.limit(), block);
+            atPools.merge(block.limit(), block, Placement::inLine);
         }
         atPools.putAll(atTenant);
         return new Placement(null, atPools.size() == 1 ? Map.copyOf(atPools) : Collections.unmodifiableMap(atPools));
+    }
+
+    static boolean poolHasRoom(Lane lane, LimitLines lines, ServingPool pool) {
+        return block(lane, lines, pool, pool.limits(), notWarm(pool, lane.labels())) == null;
+    }
+
+    /** Of two blocks at a limit that pools share, prefers one that has the lane wait in line. */
+    private static Block inLine(Block one, Block other) {
+        return one.aside() && !other.aside() ? other : one;
     }
 
     private static List<String> notWarm(ServingPool pool, List<String> sortedLabels) {
@@ -74,23 +83,26 @@ record Placement(@Nullable ServingPool pool, Map<Limit, Block> blocks) {
     /** A lane stays at the limit where it already waits. If it hopped between two, it would hold its place at neither. */
     private static @Nullable Block block(
             Lane lane, LimitLines lines, ServingPool pool, List<Limit> limits, List<String> labels) {
-        Block first = null;
+        Block found = null;
         for (Limit limit : limits) {
             long need = pool.need(limit, labels);
-            long kept = isAhead(lines.keeperAt(limit), lane) ? lines.keptAt(limit) : 0;
+            if (need == 0) {
+                continue;
+            }
+            long whole = pool.need(limit, lane.labels());
+            if (whole > limit.attainable() && need > limit.room()) {
+                return new Block(limit, whole, pool, true);
+            }
+            long kept = lines.keeperAheadOf(lane, limit) == null ? 0 : lines.keptAt(limit);
             // Nobody passes a better request at a limit, which keeps small requests from starving a large set.
-            if (need > 0 && (need + kept > limit.room() || isAhead(lines.firstAt(limit), lane))) {
-                var block = new Block(limit, need, pool);
-                if (lane.blocks().containsKey(limit)) {
-                    return block;
-                }
-                first = first == null ? block : first;
+            boolean blocks = need + kept > limit.room() || lines.at(limit).aheadOf(lane) != null;
+            if (blocks
+                    && (found == null
+                            || (lane.blocks().containsKey(limit)
+                                    && !lane.blocks().containsKey(found.limit())))) {
+                found = new Block(limit, need, pool, false);
             }
         }
-        return first;
-    }
-
-    static boolean isAhead(@Nullable Lane other, Lane lane) {
-        return other != null && other.rank().isBefore(lane.rank());
+        return found;
     }
 }

@@ -1,22 +1,12 @@
 package dev.podpool.allocator.queue;
 
-/** The order of service: priority, then the tenant's fair share, then relative priority, then age. Lower is first. */
-record Rank(int priority, double share, int relativePriority, long sequence) implements Comparable<Rank> {
-    boolean isBefore(Rank other) {
-        return compareTo(other) < 0;
-    }
-
+/** The order among tenants: priority, then fair share, then whose turn it is. Lower is first. */
+record Rank(int priority, double share, long turn) implements Comparable<Rank> {
     @Override
     public int compareTo(Rank other) {
         if (priority != other.priority) {
             return Integer.compare(priority, other.priority);
         }
-        if (share != other.share) {
-            return share < other.share ? -1 : 1;
-        }
-        if (relativePriority != other.relativePriority) {
-            return Integer.compare(relativePriority, other.relativePriority);
-        }
-        return Long.compare(sequence, other.sequence);
+        return share != other.share ? Double.compare(share, other.share) : Long.compare(turn, other.turn);
     }
 }

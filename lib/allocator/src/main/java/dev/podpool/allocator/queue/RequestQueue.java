@@ -1,6 +1,6 @@
 package dev.podpool.allocator.queue;
 
-import dev.podpool.allocator.ledger.Account;
+import dev.podpool.allocator.ledger.Catalog;
 import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.allocator.ledger.Limit;
 import dev.podpool.allocator.ledger.Offer;
@@ -9,85 +9,93 @@ import dev.podpool.events.LineAsked;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PlaceInLine;
 import dev.podpool.events.RequestStatus;
+import dev.podpool.events.StoredBlock;
 import dev.podpool.events.StoredRequest;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The line of waiting requests. A lane waits at the limits that block it, and is looked at again only when one of
- * those changes, so a decision costs the same however many wait. Each config gets a new queue.
- */
+/** The waiting requests, in lanes. Each config gets a new queue. */
 public final class RequestQueue {
+    /** A request behind the head of its lane stores no more blocks than this ahead of time. */
+    private static final int BLOCKS_STORED_AHEAD = 4;
+
     /** A request that has left the line, and the pool that has room for it. */
     public record Admission(String requestId, ServingPool pool) {}
 
-    private record Due(Rank rank, Lane lane) {}
+    /** What the queue knows of a request and cannot derive after a restart. */
+    public record Standing(String requestId, long turn, List<StoredBlock> waitsAt, List<StoredBlock> keeps) {
+        /** Returns whether the record changed. */
+        public boolean writeTo(StoredRequest stored) {
+            boolean same = turn == Math.max(stored.getSequence(), stored.getTurn())
+                    && waitsAt.equals(stored.getWaitsAt())
+                    && keeps.equals(stored.getKeeps());
+            stored.setTurn(turn);
+            stored.setWaitsAt(waitsAt);
+            stored.setKeeps(keeps);
+            return !same;
+        }
+    }
 
     private final Ledger ledger;
-    private final Predicate<Offer> resting;
-    private final LimitLines lines = new LimitLines();
+    private final LongSupplier nextTurn;
     private final Map<Lane.Key, Lane> lanes = new HashMap<>();
     private final Map<String, Ticket> tickets = new HashMap<>();
-    private final PriorityQueue<Due> due = new PriorityQueue<>(Comparator.comparing(Due::rank));
-    private final Map<Lane, Rank> dueAs = new HashMap<>();
-    private final Set<Limit> crowded = new LinkedHashSet<>();
+    private final LaneSearch search;
+    private Set<String> moved = new LinkedHashSet<>();
 
-    /** {@code resting} tells which offers keep failing, and so are tried last. */
-    public RequestQueue(Ledger ledger, Predicate<Offer> resting) {
+    /**
+     * Makes an empty queue.
+     *
+     * @param resting tells which offers keep failing, and so are tried last
+     * @param nextTurn gives a number above the sequence and turn of every request
+     */
+    public RequestQueue(Ledger ledger, Predicate<Offer> resting, LongSupplier nextTurn) {
         this.ledger = ledger;
-        this.resting = resting;
-        ledger.onFreed(lines::wake);
-        wakeAll();
+        this.nextTurn = nextTurn;
+        search = new LaneSearch(resting, lane -> moved.add(lane.head().id()));
+        ledger.listen(search);
+        ledger.limits().forEach(search::wake);
     }
 
     public QueueView view() {
-        return lines;
+        return search.lines();
     }
 
     /** Puts a request in line, or says why no pool could ever serve it. */
     public Optional<String> add(StoredRequest stored) {
-        NodesRequested request = stored.getRequest();
-        List<String> labels = request.getLabels();
-        var key = new Lane.Key(
-                request.getTenant(),
-                labels.size() == 1 ? labels : labels.stream().sorted().toList(),
-                request.getProvider(),
-                Set.copyOf(stored.getFailedPools().keySet()));
-        Lane lane = lanes.get(key);
-        if (lane == null) {
-            Account tenant = ledger.tenant(key.tenant());
-            var candidates = ledger.catalog().candidates(key.sortedLabels(), tenant, key.provider(), key.failedPools());
+        Lane.Key key = keyOf(stored.getRequest(), stored.getFailedPools().keySet());
+        Lane known = lanes.get(key);
+        if (known == null) {
+            Catalog.Candidates candidates = candidates(key);
             if (candidates.pools().isEmpty()) {
                 return Optional.of(candidates.whyNone());
             }
-            lane = new Lane(key, tenant, candidates.pools());
-            lanes.put(key, lane);
+            known = new Lane(key, ledger.tenant(key.tenant()), candidates.pools());
+            lanes.put(key, known);
         }
-        RequestStatus status = stored.getStatus();
-        var ticket = new Ticket(
-                request.getId(), lane, status.getPriority(), status.getRelativePriority(), stored.getSequence());
-        boolean newHead = lane.size() == 0 || Ticket.ORDER.compare(ticket, lane.head()) < 0;
-        if (newHead) {
-            lines.park(lane, Map.of());
-        }
-        lane.tickets().add(ticket);
+        Lane lane = known;
+        Ticket ticket = ticket(stored, lane);
         tickets.put(ticket.id(), ticket);
+        moved.add(ticket.id());
         ledger.countWaiting(lane.tenant(), lane.pools(), 1);
-        if (newHead) {
-            lookAt(lane);
+        if (lane.size() == 0 || Ticket.ORDER.compare(ticket, lane.head()) < 0) {
+            search.changeHead(lane, true, () -> lane.tickets().add(ticket));
         } else {
+            lane.tickets().add(ticket);
             // A longer lane may need more warm nodes to give way.
-            withWarmNodes(lane).forEach(lines::wake);
+            lane.blocks().keySet().stream().filter(Limit::hasWarmNodes).forEach(search::wake);
         }
         return Optional.empty();
     }
@@ -99,130 +107,171 @@ public final class RequestQueue {
             return;
         }
         Lane lane = ticket.lane();
-        boolean wasHead = lane.head().equals(ticket);
-        if (wasHead) {
-            lines.park(lane, Map.of());
-            lines.giveUpRoom(lane, limit -> true);
+        if (lane.head().equals(ticket)) {
+            search.changeHead(lane, false, () -> lane.tickets().remove(ticket));
+        } else {
+            lane.tickets().remove(ticket);
         }
-        lane.tickets().remove(ticket);
         ledger.countWaiting(lane.tenant(), lane.pools(), -1);
         if (lane.size() == 0) {
             lanes.remove(lane.key());
-            dueAs.remove(lane);
-        } else if (wasHead) {
-            lookAt(lane);
+        }
+    }
+
+    /** After a restart, and once all requests are added, puts each lane where the record of its first request says. */
+    public void restore(Function<String, StoredRequest> records) {
+        moved = new LinkedHashSet<>();
+        for (Lane lane : lanes.values()) {
+            StoredRequest head = records.apply(lane.head().id());
+            Map<Limit, Block> blocks = Block.restore(lane, head.getWaitsAt());
+            if (!blocks.isEmpty() && blocks.size() == head.getWaitsAt().size()) {
+                search.restore(lane, blocks, Block.restore(lane, head.getKeeps()));
+            }
         }
     }
 
     /** Looks again at the lanes that want a label, after it began or ended a rest in some pool. */
     public void reconsider(String label) {
-        lanes.values().stream().filter(lane -> lane.labels().contains(label)).forEach(this::lookAt);
-    }
-
-    public void wakeAll() {
-        ledger.limits().forEach(lines::wake);
+        lanes.values().stream().filter(lane -> lane.labels().contains(label)).forEach(search::lookAt);
     }
 
     /** Takes out the best request that can be served now. The caller reserves its nodes before it asks again. */
     public @Nullable Admission admitNext() {
-        while (true) {
-            lines.takeWoken(this::lookAtFirst);
-            Due next = due.poll();
-            if (next == null) {
-                return null;
+        LaneSearch.Fit fit = search.next();
+        if (fit == null) {
+            return null;
+        }
+        Lane lane = fit.lane();
+        String id = lane.head().id();
+        remove(id);
+        for (Limit limit : fit.pool().limits()) {
+            // Without turns, tenants with equal shares would be served by age, and a backlog would shut out a newcomer.
+            Lane next =
+                    lane.blocks().containsKey(limit) ? search.lines().at(limit).firstAmongOthers(lane.tenant()) : null;
+            if (next != null) {
+                Ticket later = next.head().withTurn(nextTurn.getAsLong());
+                tickets.put(later.id(), later);
+                search.changeHead(next, true, () -> {
+                    next.tickets().pollFirst();
+                    next.tickets().add(later);
+                });
             }
-            Lane lane = next.lane();
-            if (!dueAs.remove(lane, next.rank())) {
-                continue;
+        }
+        return new Admission(id, fit.pool());
+    }
+
+    /** The limits whose use or line has changed since the last call. */
+    public List<Limit> takeTouched() {
+        return search.takeTouched();
+    }
+
+    /**
+     * The standings that may have changed since the last call. A lane's standing is stored with its first request. The
+     * others get it on arrival, so that they seldom need another write when they come first.
+     */
+    public List<Standing> takeStandings() {
+        List<Standing> standings = new ArrayList<>();
+        for (String id : moved) {
+            Ticket ticket = tickets.get(id);
+            if (ticket != null) {
+                Lane lane = ticket.lane();
+                boolean stores = lane.head().equals(ticket) || lane.blocks().size() <= BLOCKS_STORED_AHEAD;
+                standings.add(
+                        new Standing(id, ticket.turn(), stores ? lane.storedBlocks() : List.of(), lane.storedKept()));
             }
-            if (!next.rank().equals(lane.rank())) {
-                // The lane's tenant was served meanwhile, so another lane may now be first where it waits.
-                lane.blocks().keySet().forEach(lines::wake);
-                lookAt(lane);
-                continue;
-            }
-            Placement placement = Placement.of(lane, lines, resting);
-            ServingPool pool = placement.pool();
-            if (pool != null) {
-                String id = lane.head().id();
-                remove(id);
-                return new Admission(id, pool);
-            }
-            park(lane, placement.blocks());
+        }
+        moved = new LinkedHashSet<>();
+        return standings;
+    }
+
+    /** Whether some pool could ever serve a new request. */
+    public boolean isServable(NodesRequested request) {
+        Lane.Key key = keyOf(request, Set.of());
+        return lanes.containsKey(key) || !candidates(key).pools().isEmpty();
+    }
+
+    /** Whether a request that is launching in one pool could start at once in another that is not resting. */
+    public boolean fitsElsewhere(StoredRequest stored, ServingPool present, Predicate<Offer> resting) {
+        Lane.Key key = keyOf(stored.getRequest(), stored.getFailedPools().keySet());
+        var lane = new Lane(
+                key,
+                ledger.tenant(key.tenant()),
+                candidates(key).pools().stream()
+                        .filter(pool -> !pool.equals(present)
+                                && key.sortedLabels().stream().map(pool::offer).noneMatch(resting))
+                        .toList());
+        lane.tickets().add(ticket(stored, lane));
+        return lane.pools().stream().anyMatch(pool -> Placement.poolHasRoom(lane, search.lines(), pool));
+    }
+
+    /** Writes into a status, or a copy of it, what blocks its request now, if that is in line. */
+    public void explain(RequestStatus status) {
+        Ticket ticket = tickets.get(status.getId());
+        if (ticket != null) {
+            status.setBlocker(ticket.lane().blocks().keySet().stream()
+                    .findFirst()
+                    .map(Limit::asBlocker)
+                    .orElse(null));
+            status.setReason(ticket.lane().reason());
         }
     }
 
-    /** The limits looked at since the last call where warm nodes may be in the way of waiting requests. */
-    public List<Limit> takeCrowded() {
-        List<Limit> limits = List.copyOf(crowded);
-        crowded.clear();
-        return limits;
-    }
-
-    /** Writes into a waiting request's status, or a copy of it, what blocks the request now. */
-    public void explain(RequestStatus status) {
-        Explanations.explain(ticket(status.getId()).lane(), status);
-    }
-
-    public int placeInLine(String requestId) {
-        return new LineOrder(lines).of(Stream.of(ticket(requestId)), 1).get(0).getPlace();
+    /** A request's place at the first limit that it waits at. {@code onSteps} hears how much work the answer was. */
+    public int placeInLine(String requestId, IntConsumer onSteps) {
+        return new LineOrder(search.lines(), onSteps)
+                .of(Stream.ofNullable(tickets.get(requestId)), 1).stream()
+                        .findFirst()
+                        .map(PlaceInLine::getPlace)
+                        .orElse(1);
     }
 
     /** The places and present reasons of the waiting requests that a question is about. */
-    public List<PlaceInLine> line(LineAsked question) {
+    public List<PlaceInLine> line(LineAsked question, IntConsumer onSteps) {
         Predicate<Lane> wanted = lane -> question.getTenant() == null
                 || question.getTenant().equals(lane.key().tenant());
-        var order = new LineOrder(lines);
+        var order = new LineOrder(search.lines(), onSteps);
         if (question.getIds().isEmpty()) {
+            onSteps.accept(lanes.size());
             return order.frontOf(lanes.values().stream().filter(wanted), question.getLimit());
         }
         Stream<Ticket> named = question.getIds().stream().map(tickets::get).filter(Objects::nonNull);
         return order.of(named.filter(ticket -> wanted.test(ticket.lane())), question.getLimit());
     }
 
-    private Ticket ticket(String requestId) {
-        return Objects.requireNonNull(tickets.get(requestId));
+    /** What the next request at a limit needs of it, or else the smallest that stands aside there. It is 0 if none waits. */
+    public long nextNeedAt(Limit limit) {
+        return Stream.concat(
+                        Stream.ofNullable(search.lines().at(limit).first()),
+                        search.lines().asideAt(limit, Long.MAX_VALUE))
+                .findFirst()
+                .map(lane -> Objects.requireNonNull(lane.blocks().get(limit)).need())
+                .orElse(0L);
     }
 
-    private void park(Lane lane, Map<Limit, Block> blocks) {
-        lines.keepRoom(lane, blocks);
-        lines.park(lane, blocks);
-        for (Block block : blocks.values()) {
-            Limit limit = block.limit();
-            if (block.need() <= limit.room()) {
-                // Only other lanes stand in the way, and they may no longer want this limit.
-                lookIfAhead(lines.firstAt(limit), lane);
-                lookIfAhead(lines.keeperAt(limit), lane);
-            }
-        }
-        withWarmNodes(lane).forEach(crowded::add);
+    /** A provider that the config lacks has no effect, so naming one makes no lane of its own. */
+    private Lane.Key keyOf(NodesRequested request, Set<String> failedPools) {
+        List<String> labels = request.getLabels();
+        String provider = request.getProvider();
+        return new Lane.Key(
+                request.getTenant(),
+                labels.size() == 1 ? labels : labels.stream().sorted().toList(),
+                provider != null && ledger.catalog().hasProvider(provider) ? provider : null,
+                Set.copyOf(failedPools));
     }
 
-    private static Stream<Limit> withWarmNodes(Lane lane) {
-        return lane.blocks().keySet().stream()
-                .filter(limit -> !limit.warmNodes().isEmpty());
+    private Catalog.Candidates candidates(Lane.Key key) {
+        return ledger.catalog()
+                .candidates(key.sortedLabels(), ledger.tenant(key.tenant()), key.provider(), key.failedPools());
     }
 
-    private void lookAtFirst(Limit limit) {
-        Lane first = limit.room() > 0 ? lines.firstAt(limit) : null;
-        if (first != null) {
-            lookAt(first);
-        }
-        if (!limit.warmNodes().isEmpty()) {
-            crowded.add(limit);
-        }
-    }
-
-    private void lookIfAhead(@Nullable Lane other, Lane lane) {
-        if (other != null && Placement.isAhead(other, lane)) {
-            lookAt(other);
-        }
-    }
-
-    private void lookAt(Lane lane) {
-        Rank rank = lane.rank();
-        if (!rank.equals(dueAs.put(lane, rank))) {
-            due.add(new Due(rank, lane));
-        }
+    private static Ticket ticket(StoredRequest stored, Lane lane) {
+        RequestStatus status = stored.getStatus();
+        return new Ticket(
+                status.getId(),
+                lane,
+                status.getPriority(),
+                status.getRelativePriority(),
+                stored.getSequence(),
+                Math.max(stored.getSequence(), stored.getTurn()));
     }
 }

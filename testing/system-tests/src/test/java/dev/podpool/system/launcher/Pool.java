@@ -74,7 +74,7 @@ record Pool(Rig rig, Cluster cluster, Site site, Config account) {
                 .setLabel("Linux x86_64")
                 .setKind(template.getKind())
                 .setSite(site)
-                .setLaunch(new Launch(template.setLabel("Linux x86_64").build(), 600, null, null))
+                .setLaunch(new Launch(template.setLabel("Linux x86_64").build(), 600, null, null, false))
                 .build();
     }
 

@@ -221,12 +221,15 @@ class SchedulingIT {
         PODPOOL.reconfigure(config("", provider("old", 1, "", "small", "retired")));
         GrantedNode running = served(ask(nodes("small")));
         String moves = ask(nodes("small"));
-        String fails = ask(nodes("retired"));
-        PODPOOL.awaitState(fails, WAITING);
+        String stranded = ask(nodes("retired"));
+        PODPOOL.awaitState(stranded, WAITING);
 
         PODPOOL.reconfigure(config("", provider("new", 1, "", "small")));
         assertThat(served(moves).getSite().getProvider()).isEqualTo("new");
-        assertThat(PODPOOL.awaitState(fails, FAILED).getReason())
+        assertThat(get(client.explain(stranded)).getStatus().getReason())
+                .isEqualTo("waiting up to a minute for a config that can serve it:"
+                        + " no pool offers the label retired; there are small");
+        assertThat(PODPOOL.awaitState(ask(nodes("retired")), FAILED).getReason())
                 .isEqualTo("no pool offers the label retired; there are small");
         assertThat(PODPOOL.exec(running, "echo still here")).isEqualTo("still here\n");
     }
