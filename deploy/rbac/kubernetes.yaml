@@ -12,6 +12,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, watch]
+  # Policies keep the pods of different tenants apart.
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -41,7 +41,7 @@ public final class LauncherService implements Service {
         int calls = own.calls();
         var stuckAfter = Duration.ofSeconds(own.stuckSeconds());
         reports = new Reports(kafka, meters);
-        launcher = new Launcher(new NodePlanner(stuckAfter), new Contexts(settings), calls, reports, meters);
+        launcher = new Launcher(new NodePlanner(stuckAfter), new Contexts(settings), calls, settings.environment(), reports, meters);
         config = Follower.fromStart(
                 kafka,
                 (topic, key, event) -> {
@@ -91,7 +91,7 @@ public final class LauncherService implements Service {
 
     @Override
     public boolean healthy() {
-        return orders.running() && config.running();
+        return orders.running() && config.running() && launcher.alive();
     }
 
     @Override

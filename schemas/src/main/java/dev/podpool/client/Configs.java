@@ -1,5 +1,7 @@
 package dev.podpool.client;
 
+import java.util.regex.Pattern;
+
 import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Template;
@@ -14,6 +16,8 @@ import java.util.stream.Stream;
 public final class Configs {
     /** The name of the tenant whose settings each unlisted tenant gets, each for itself. */
     public static final String OTHER_TENANTS = "*";
+    /** A use of an environment variable, in a config file or in the env values of a compiled pod spec. */
+    public static final Pattern VARIABLE = Pattern.compile("%\\((NODEPOOL_\\w*)\\)");
 
     private Configs() {}
 

@@ -1,5 +1,10 @@
 package dev.podpool.launcher.control;
 
+import java.util.Map;
+import dev.podpool.events.NodeKind;
+import dev.podpool.launcher.kubernetes.PodCreator;
+import dev.podpool.launcher.kubernetes.TenantPolicies;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -29,6 +34,8 @@ final class StepRunner implements AutoCloseable {
     final ApiServer api;
     final JobCredentials credentials;
     final Cordons cordons;
+ private final PodCreator creator;
+ private final TenantPolicies policies;
 
     /**
      * The nodes whose turn to be made has not come. They wait here, and not in the queue of calls, so that in a burst
@@ -39,11 +46,19 @@ final class StepRunner implements AutoCloseable {
     /** How many more nodes may be made at once. */
     int room;
 
-    StepRunner(@Nullable String context, Contexts contexts, int calls, MeterRegistry meters, Runnable cordoned) {
+    StepRunner(@Nullable String context, Contexts contexts, int calls, Map<String, String> environment, MeterRegistry meters, Runnable cordoned) {
         api = new ApiServer(context, contexts, calls, meters);
         credentials = new JobCredentials(api, contexts);
         cordons = new Cordons(api, cordoned);
+        creator = new PodCreator(api, environment);
+        policies = new TenantPolicies(api);
         room = calls;
+    }
+
+    /** Drops what was remembered of the cluster to save calls. */
+    void forget() {
+        creator.forgetAdmission();
+        policies.forget();
     }
 
     /** Starts the step's calls. The loop runs the result with its time, which adds what they showed to the knowledge. */
@@ -57,7 +72,7 @@ final class StepRunner implements AutoCloseable {
                 credentials
                         .checkOrder(node)
                         .thenCompose(checked ->
-                                step.action() == NodeStep.Action.MAKE_POD ? parts.makePod() : parts.makeNamespace())
+                                step.action() == NodeStep.Action.MAKE_POD ? policies.ensure(node).thenCompose(isolated -> parts.makePod(creator)) : parts.makeNamespace().thenCompose(made -> node.getKind() == NodeKind.POD ? completedFuture(made) : policies.ensure(node).thenApply(isolated -> made)))
                         .thenApply(part -> now -> known.made(part, now));
             case CHECK_USE -> {
                 NodePart main = known.main();
@@ -90,8 +105,9 @@ final class StepRunner implements AutoCloseable {
         if (!known.needsMark()) {
             return completedFuture(now -> {});
         }
-        return new UseMarks(api, node, requireNonNull(known.main()))
-                .write()
+        // The policy comes first, since the mark takes a pod out of that of warm pods.
+ var marks = new UseMarks(api, node, requireNonNull(known.main()));
+ return policies.ensure(node).thenCompose(isolated -> marks.write())
                 .thenApply(written -> now -> known.progress.marked(PartMarks.holderOf(node)));
     }
 

@@ -23,16 +23,22 @@ import org.slf4j.LoggerFactory;
 final class WatchedSites {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedSites.class);
 
-    private final Launcher launcher;
+    /** What a cluster's admission and policies were like is remembered for five minutes. */
+ private static final int TIDYINGS_PER_MEMORY = 10;
+
+ private final Launcher launcher;
     private final Contexts contexts;
     private final int calls;
+ private final Map<String, String> environment;
+ private int tidyings;
     private final MeterRegistry meters;
     private final Map<Optional<String>, StepRunner> runners = new HashMap<>();
     private final Map<WatchedSite.Key, WatchedSite> places = new HashMap<>();
     private final Set<WatchedSite> configured = new HashSet<>();
     private final Set<Site> surveyed = new HashSet<>();
 
-    WatchedSites(Launcher launcher, Contexts contexts, int calls, MeterRegistry meters) {
+    WatchedSites(Launcher launcher, Contexts contexts, int calls, Map<String, String> environment, MeterRegistry meters) {
+ this.environment = environment;
         this.launcher = launcher;
         this.contexts = contexts;
         this.calls = calls;
@@ -46,7 +52,7 @@ final class WatchedSites {
             StepRunner runner = runners.computeIfAbsent(
                     Optional.ofNullable(site.getContext()),
                     context -> new StepRunner(
-                            site.getContext(), contexts, calls, meters, () -> launcher.post(launcher::cordoned)));
+                            site.getContext(), contexts, calls, environment, meters, () -> launcher.post(launcher::cordoned)));
             place = new WatchedSite(key, runner, launcher);
             places.put(key, place);
             place.watcher.start();
@@ -99,6 +105,9 @@ final class WatchedSites {
     }
 
     void tidy(Set<WatchedSite> inUse) {
+ if (++tidyings % TIDYINGS_PER_MEMORY == 0) {
+ runners.values().forEach(StepRunner::forget);
+ }
         places.values().removeIf(place -> {
             if (configured.contains(place)
                     || inUse.contains(place)

@@ -81,7 +81,12 @@ public final class ApiServer implements AutoCloseable {
 
     /** Fails with {@link CallRefusedException}. */
     public CompletableFuture<JsonNode> call(String method, String path, @Nullable JsonNode body) {
-        return run(() -> send(method, path, body));
+        return run(() -> send(method, path, body, "403"));
+    }
+
+    /** A call that podpool can do without. Its metric tells a denial apart, so that it raises no alert. */
+    CompletableFuture<JsonNode> callIfAllowed(String method, String path, @Nullable JsonNode body) {
+        return run(() -> send(method, path, body, "403-optional"));
     }
 
     /** Creates an object, or gets it if an earlier call has made it. */
@@ -123,7 +128,7 @@ public final class ApiServer implements AutoCloseable {
         config.setWatchReconnectInterval(50);
     }
 
-    private JsonNode send(String method, String path, @Nullable JsonNode body) {
+    private JsonNode send(String method, String path, @Nullable JsonNode body, String denialTag) {
         KubernetesClient connected = client();
         HttpClient http = connected.getHttpClient();
         String server = requireNonNull(loaded).server();
@@ -150,7 +155,7 @@ public final class ApiServer implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new CallRefusedException(Kind.BUSY, "the launcher is stopping");
         } finally {
-            meters.timer("podpool.launcher.calls", "context", name(), "method", method, "code", String.valueOf(code))
+            meters.timer("podpool.launcher.calls", "context", name(), "method", method, "code", code == 403 ? denialTag : String.valueOf(code))
                     .record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
         }
     }

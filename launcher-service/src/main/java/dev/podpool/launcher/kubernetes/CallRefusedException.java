@@ -1,5 +1,7 @@
 package dev.podpool.launcher.kubernetes;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.CallRefusal.Kind;
@@ -37,8 +39,7 @@ public final class CallRefusedException extends RuntimeException {
         if (failure instanceof KubernetesClientException answer && answer.getCode() > 0) {
             return CallRefusal.ofStatus(answer.getCode(), String.valueOf(answer.getMessage()), Duration.ZERO);
         }
-        return CallRefusal.of(
-                failure instanceof IllegalArgumentException ? Kind.INVALID : Kind.BUSY, failure.toString());
+        return CallRefusal.of(failure instanceof IllegalArgumentException ? Kind.INVALID : Kind.BUSY, requireNonNullElse(failure.getMessage(), "the call failed"));
     }
 
     /** Throws the failure on, unless it is an expected answer. */

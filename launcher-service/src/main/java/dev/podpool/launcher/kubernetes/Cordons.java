@@ -20,7 +20,7 @@ public final class Cordons implements AutoCloseable {
                         cordoned.run();
                     }
                 });
-        watch.start(() -> {}, refusal -> refusal.code() == 403 ? RETRY_DENIED : PatientInformer.RETRY);
+        watch.optional().start(() -> {}, refusal -> refusal.code() == 403 ? RETRY_DENIED : PatientInformer.RETRY);
     }
 
     public boolean include(String host) {

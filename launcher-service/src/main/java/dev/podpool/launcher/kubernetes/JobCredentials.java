@@ -137,7 +137,7 @@ public final class JobCredentials {
     /** Ends the node's tokens now, where the garbage collector would take its time. */
     public CompletableFuture<Boolean> revoke(Node node) {
         String path = accounts(node) + "/" + ObjectNames.pod(node, node.getAttempt());
-        return api.call("DELETE", path, PartCalls.deleteOptions())
+        return api.callIfAllowed("DELETE", path, PartCalls.deleteOptions())
                 .thenApply(deleted -> true)
                 .exceptionally(failure -> {
                     // Without the right to delete accounts, none was made.

@@ -35,13 +35,8 @@ public record PartCalls(ApiServer api, Node node) {
 
     private static final Pattern BY_RBAC = Pattern.compile("cannot (get|delete) resource");
 
-    public CompletableFuture<NodePart> makePod() {
-        String namespace = SiteDriver.namespaceOf(node);
-        String name = ObjectNames.pod(node, node.getAttempt());
-        ObjectNode pod = Manifests.pod(node);
-
-        return api.create(ApiServer.core(namespace, "pods"), pod, path(Kind.POD, namespace, name))
-                .thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
+    public CompletableFuture<NodePart> makePod(PodCreator creator) {
+ return creator.create(node).thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
     }
 
     public CompletableFuture<NodePart> makeNamespace() {

@@ -96,7 +96,7 @@ public final class PartWatcher implements AutoCloseable {
             require(labelled(Kind.POD, Pod.class), false);
         }
         if (driver.sharesNamespace()) {
-            require(labelled(Kind.CLAIM, PersistentVolumeClaim.class), true);
+            require(labelled(Kind.CLAIM, PersistentVolumeClaim.class).optional(), true);
         } else if (!driver.rightsComeWithNamespace()) {
             require(labelled(Kind.NAMESPACE, Namespace.class), false);
         }
@@ -152,7 +152,7 @@ public final class PartWatcher implements AutoCloseable {
         if (!watchesProjects()) {
             // The watch on events starts last, so that each event finds its pod.
             var warned = new AtomicBoolean();
-            add(events()).start(() -> {}, refusal -> {
+            add(events().optional()).start(() -> {}, refusal -> {
                 if (refusal.code() == 403 && !warned.getAndSet(true)) {
                     LOG.warn("A launch with a faulty volume will wait for its timeout: {}", refusal.message());
                 }

@@ -31,7 +31,8 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
     private final Function<KubernetesClient, Informable<T>> source;
     private final ChangeListener<T> listener;
     private volatile @Nullable SharedIndexInformer<T> informer;
-    private boolean closed;
+    private boolean optional;
+ private boolean closed;
 
     PatientInformer(
             ApiServer api, String path, Function<KubernetesClient, Informable<T>> source, ChangeListener<T> listener) {
@@ -41,8 +42,14 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
         this.listener = listener;
     }
 
-    /**
-     * Starts, or starts afresh with a new list.
+    /** Notes that podpool can do without this watch. */
+ synchronized PatientInformer<T> optional() {
+ optional = true;
+ return this;
+ }
+
+ /**
+ * Starts, or starts afresh with a new list.
      *
      * @param started runs when the listener has had all that exists
      * @param refused is told of each failure, and gives the time until the next try
@@ -52,7 +59,8 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
             return;
         }
         // A plain call comes first, since an informer that fails logs a stack trace in place of the server's words.
-        var unused = api.call("GET", path + "?limit=1", null)
+        String first = path + "?limit=1";
+ var unused = (optional ? api.callIfAllowed("GET", first, null) : api.call("GET", first, null))
                 .thenCompose(listed -> inform(api.client()))
                 .whenComplete((done, failure) -> {
                     if (failure == null) {

@@ -55,7 +55,7 @@ public record UseMarks(ApiServer api, Node node, NodePart main) {
         String path = main.is(NodePart.Kind.POD)
                 ? ApiServer.core(main.namespace(), "pods/" + main.name())
                 : SiteDriver.NAMESPACES + "/" + main.name();
-        return api.call("PATCH", path + query, patch).thenApply(Optional::of).exceptionally(failure -> {
+        return api.callIfAllowed("PATCH", path + query, patch).thenApply(Optional::of).exceptionally(failure -> {
             CallRefusedException.unless(failure, UseMarks::isFinal);
             return Optional.empty();
         });
@@ -64,7 +64,7 @@ public record UseMarks(ApiServer api, Node node, NodePart main) {
     /** Gives the HTTP status. */
     private CompletableFuture<Integer> createMarker(String query) {
         JsonNode marker = new AccessManifests(node, main.namespace(), main.uid()).useMarker();
-        return api.call("POST", ApiServer.core(main.namespace(), "serviceaccounts") + query, marker)
+        return api.callIfAllowed("POST", ApiServer.core(main.namespace(), "serviceaccounts") + query, marker)
                 .thenApply(made -> HTTP_CREATED)
                 .exceptionally(failure -> {
                     CallRefusal refusal = CallRefusedException.refusal(failure);

@@ -1,5 +1,7 @@
 package dev.podpool.launcher.manifests;
 
+import dev.podpool.events.NodeKind;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -74,7 +76,10 @@ public final class Manifests {
         if (selector != null) {
             put(namespace, "annotations", Map.of(selectorDomain + "/node-selector", selector));
         }
-        return describe(namespace, node);
+        if (node.getKind() != NodeKind.POD) {
+ put(namespace, "labels", Map.of(IsolationManifests.JOB_NAMESPACE, "true"));
+ }
+ return describe(namespace, node);
     }
 
     static ObjectNode object(String apiVersion, String kind, String name) {

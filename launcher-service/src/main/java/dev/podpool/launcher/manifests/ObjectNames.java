@@ -57,8 +57,17 @@ public final class ObjectNames {
         if (KubernetesNames.isLabelValue(text)) {
             return text;
         }
+        return fit(NOT_IN_VALUE.matcher(text).replaceAll("-"), hashOf(text));
+    }
+
+    /** A name that reads like the text, and differs from that of any other text. */
+    static String distinctSlug(String text) {
+        return fit(KubernetesNames.slug(text), hashOf(text));
+    }
+
+    private static String hashOf(String text) {
         String hash = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
-        return fit(NOT_IN_VALUE.matcher(text).replaceAll("-"), "-" + hash.substring(hash.length() - HASH_LENGTH));
+        return "-" + hash.substring(hash.length() - HASH_LENGTH);
     }
 
     /** Shortens the readable part, never the unique one. */

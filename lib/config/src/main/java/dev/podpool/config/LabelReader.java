@@ -1,5 +1,7 @@
 package dev.podpool.config;
 
+import dev.podpool.config.yaml.Variables;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectWriter;
@@ -52,8 +54,9 @@ final class LabelReader {
             if (!spec.present()) {
                 label.require("image");
             }
-            pod.ifPresent(json -> VolumeClaims.add(claims, defaults.storageClass(), json));
-            pod.ifPresent(json -> template.setPodSpec(write(json)));
+            pod.ifPresent(json -> VolumeClaims.add(claims, defaults.storageClass(), json, !spec.present() && !windows));
+            pod.ifPresent(json -> template.setPodSpec(Variables.withReferences(write(json))));
+ template.setGenerated(!spec.present());
         } else if (claims.present()) {
             claims.error("needs a label of type pod");
         } else if (spec.present() || label.has("image")) {

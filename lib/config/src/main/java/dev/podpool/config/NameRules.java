@@ -12,6 +12,10 @@ public final class NameRules {
     /** The two joiners are part of how some scripts and emoji are spelt. */
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}&&[^\\u200C\\u200D]]|^\\p{Z}|\\p{Z}$");
 
+    private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
+    private static final Pattern NETWORK = Pattern.compile(
+            OCTET + "(\\." + OCTET + "){3}/([1-9]|[12]\\d|3[0-2])|\\p{XDigit}{0,4}(:\\p{XDigit}{0,4}){2,7}/([1-9]\\d?|1[01]\\d|12[0-8])");
+
     private NameRules() {}
 
     /** For a provider, label or tenant, which need not suit Kubernetes. */
@@ -28,6 +32,11 @@ public final class NameRules {
                 !name.isEmpty() && name.chars().allMatch(c -> c > ' ' && c <= '~'),
                 "must be an image's name, in ASCII and without spaces");
         return name;
+    }
+
+    static String network(String text) {
+        check(NETWORK.matcher(text).matches(), "must be a range of addresses such as 10.42.0.0/16 or fd00::/48");
+        return text;
     }
 
     static String dnsLabel(String text) {

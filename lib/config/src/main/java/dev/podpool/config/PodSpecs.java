@@ -1,5 +1,7 @@
 package dev.podpool.config;
 
+import java.util.stream.Stream;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,12 +14,19 @@ import java.util.Optional;
 
 /** The keys of a label that end up in its pod. A new one is a line in {@link #generated} or {@link #container}. */
 final class PodSpecs {
-    /** A shell runs its trap only between commands or during {@code wait}, and as process 1 it has no default. */
-    private static final List<String> IDLE =
-            List.of("/bin/sh", "-c", "trap 'exit 0' TERM INT; while :; do sleep 3600 & wait $!; done");
+    /**
+     * Process 1 gets no signal from inside its container but those that it traps, so a job that kills processes cannot
+     * end this shell. It heeds SIGTERM only after {@link #BEFORE_STOP}, which only the kubelet runs.
+     */
+    private static final List<String> IDLE = List.of("/bin/sh", "-c",
+            "trap '' HUP INT QUIT TERM; trap 'trap \"exit 0\" TERM' USR2; while :; do sleep 3600 & wait $!; done");
+
+    private static final List<String> BEFORE_STOP = List.of("/bin/sh", "-c", "kill -s USR2 1");
 
     /** Every Windows base image has these two programs, while Nano Server has no PowerShell. */
     private static final List<String> IDLE_ON_WINDOWS = List.of("cmd.exe", "/c", "ping -t 127.0.0.1 >NUL");
+
+    
 
     private PodSpecs() {}
 
@@ -25,11 +34,19 @@ final class PodSpecs {
         ObjectNode pod = JsonNodeFactory.instance
                 .objectNode()
                 .put("restartPolicy", "Never")
-                .put("automountServiceAccountToken", false);
+                .put("enableServiceLinks", false).put("terminationGracePeriodSeconds", 1);
         ObjectNode container = pod.putArray("containers").addObject().put("name", NameRules.containerFor(name));
         (windows ? IDLE_ON_WINDOWS : IDLE).forEach(container.putArray("command")::add);
-        container(label, container);
-        resources(label, defaults, container);
+        if (!windows) {
+            BEFORE_STOP.forEach(container.withObject("/lifecycle/preStop/exec").putArray("command")::add);
+        }
+        container(label, defaults, container);
+        ServiceContainers.add(label.get("services"), defaults, pod);
+        label.get("service-account").as(NameRules::dnsSubdomain).ifPresentOrElse(
+                account -> pod.put("serviceAccountName", account), () -> pod.put("automountServiceAccountToken", false));
+        label.get("runtime-class").as(NameRules::dnsSubdomain).ifPresent(chosen -> pod.put("runtimeClassName", chosen));
+        label.get("priority-class").as(NameRules::dnsSubdomain).ifPresent(chosen -> pod.put("priorityClassName", chosen));
+        label.get("tolerations").sections("a toleration").forEach(item -> toleration(item, pod.withArrayProperty("tolerations").addObject()));
         label.get("node-selector")
                 .textMap(NameRules::qualified, NameRules::labelValue)
                 .forEach((key, value) -> pod.withObjectProperty("nodeSelector").put(key, value));
@@ -38,7 +55,19 @@ final class PodSpecs {
         for (YamlValue secret : label.get("image-pull-secrets").list()) {
             pod.withArrayProperty("imagePullSecrets").addObject().put("name", secretName(secret));
         }
+        
         return pod;
+    }
+
+    
+
+    private static void toleration(YamlSection item, ObjectNode json) {
+        item.get("key").as(NameRules::qualified).ifPresent(key -> json.put("key", key));
+        item.get("operator").as(Scalars.oneOf("Equal", "Exists")).ifPresent(operator -> json.put("operator", operator));
+        item.get("value").as(NameRules::labelValue).ifPresent(value -> json.put("value", value));
+        item.get("effect").as(Scalars.oneOf("NoSchedule", "PreferNoSchedule", "NoExecute")).ifPresent(effect -> json.put("effect", effect));
+        item.get("tolerationSeconds").as(Scalars.atLeast(0)).ifPresent(seconds -> json.put("tolerationSeconds", seconds));
+        item.finish();
     }
 
     /** Checks only the shape that podpool relies on. The rest is for the cluster to judge, and for doctor to ask it. */
@@ -59,7 +88,9 @@ final class PodSpecs {
         return !object.hasNonNull(field) || object.path(field).isArray();
     }
 
-    private static void container(YamlSection label, ObjectNode container) {
+    /** Reads the keys that the job's container and a service have in common. */
+ static void container(YamlSection label, LabelDefaults defaults, ObjectNode container) {
+ resources(label, defaults, container);
         label.get("image").as(NameRules::image).ifPresent(image -> container.put("image", image));
         container.put(
                 "imagePullPolicy",
@@ -69,6 +100,7 @@ final class PodSpecs {
         label.get("privileged")
                 .as(Scalars::bool)
                 .ifPresent(privileged -> container.putObject("securityContext").put("privileged", privileged));
+ label.get("run-as-user").as(Scalars.atLeast(0)).ifPresent(user -> container.withObjectProperty("securityContext").put("runAsUser", user));
         for (YamlSection variable : label.get("env").sections("an env item")) {
             variable(variable, container.withArrayProperty("env").addObject());
         }

@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** What a pod counts against limits: what Kubernetes reserves for it, and the claims that are made for it. */
-final class PodUsage {
+public final class PodUsage {
     private PodUsage() {}
 
     /** Throws {@code IllegalArgumentException} for an amount that is not a quantity. */
-    static Map<String, Double> of(JsonNode pod) {
+    public static Map<String, Double> of(JsonNode pod) {
         Map<String, Double> running = new TreeMap<>();
         Map<String, Double> starting = new HashMap<>();
         for (JsonNode init : pod.path("initContainers")) {
@@ -51,7 +51,8 @@ final class PodUsage {
         return reserved;
     }
 
-    private static Map<String, Double> amounts(JsonNode quantities) {
+    /** Kubernetes' quantities by resource, in podpool's names and units. */
+ public static Map<String, Double> amounts(JsonNode quantities) {
         Map<String, Double> amounts = new HashMap<>();
         for (var entry : quantities.properties()) {
             ResourceType resource = ResourceType.named(entry.getKey());

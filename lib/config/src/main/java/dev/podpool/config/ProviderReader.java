@@ -1,5 +1,8 @@
 package dev.podpool.config;
 
+import dev.podpool.events.Isolation;
+import org.jspecify.annotations.Nullable;
+
 import static dev.podpool.config.yaml.Remarks.quote;
 
 import dev.podpool.config.yaml.KubernetesJson;
@@ -77,7 +80,8 @@ public final class ProviderReader {
                 section.get("pending-timeout").as(Scalars.atLeast(1)).orElse(120));
         provider.setMaxConcurrency(
                 maxConcurrency(section.get("max-concurrency")).orElse(null));
-        provider.setLimits(LimitKeys.providerTotals(section));
+        provider.setIsolation(isolation(section));
+ provider.setLimits(LimitKeys.providerTotals(section));
         provider.setPools(new ArrayList<>());
         var defaults = new PoolDefaults(
                 section.get("priority").as(Scalars::anyInteger).orElse(100),
@@ -118,6 +122,11 @@ public final class ProviderReader {
             section.note("skipped provider %s: its driver %s makes no pods".formatted(quote(provider), quote(driver)));
         }
         return meant.map(name -> Driver.valueOf(name.toUpperCase(Locale.ROOT)));
+    }
+
+    private static @Nullable Isolation isolation(YamlSection provider) {
+        List<String> networks = provider.get("pod-networks").list().stream().flatMap(network -> network.as(NameRules::network).stream()).toList();
+        return provider.get("isolate-tenants").as(Scalars::bool).orElse(true) ? new Isolation(networks) : null;
     }
 
     private static Optional<Integer> maxConcurrency(YamlValue value) {

@@ -75,6 +75,38 @@ class FilesTest {
     }
 
     @Test
+    void aVariableInAnEnvValueStaysAReference() throws IOException {
+        Path file = write("a.yaml", """
+                x-env: &shared
+                  - name: ANCHORED
+                    value: %(NODEPOOL_SECRET)
+                providers:
+                  - name: ci
+                    driver: kubernetes
+                    %(NODEPOOL_KEY)
+                    pools:
+                      - name: main
+                        labels:
+                          - name: plain
+                            image: %(NODEPOOL_IMAGE)
+                            labels: {env: %(NODEPOOL_IMAGE)}
+                            env: [{name: QUOTED, value: "a %(NODEPOOL_SECRET) b"}]
+                            services: [{name: db, image: db, env: *shared}]
+                          - name: raw
+                            spec: {containers: [{name: job, env: *shared}]}
+                """);
+        var environment = Map.of("NODEPOOL_SECRET", "hunter2 \" #", "NODEPOOL_IMAGE", "busybox", "NODEPOOL_KEY", "max-servers: 1");
+
+        assertThat(ConfigLoader.load(file, Optional.empty(), environment).config().toString())
+                .contains("a %(NODEPOOL_SECRET) b", "busybox")
+                .doesNotContain("hunter2", "\uE001");
+        assertThat(errors(() -> ConfigLoader.load(file, Optional.empty(), Map.of("NODEPOOL_IMAGE", "a", "NODEPOOL_KEY", ""))))
+                .isNotEmpty().allMatch(error -> error.contains("NODEPOOL_SECRET, which is not set"));
+        Path list = write("b.yaml", yaml("", "", "env: %(NODEPOOL_SECRET)"));
+        assertThat(errors(() -> ConfigLoader.load(list, Optional.empty(), environment))).singleElement().asString().contains("published in clear");
+    }
+
+    @Test
     void variablesAreReplacedBeforeParsing() throws IOException {
         Path file = write(
                 "a.yaml", "# %(NODEPOOL_UNSET)\n" + yaml("max-pods: %(NODEPOOL_MAX)", "", "python-path: a%(HOME)"));

@@ -21,9 +21,12 @@ class LabelsTest {
     @Test
     void anImageAloneGivesAnIdlePodWithNoTokenAndNoSelector() {
         assertThat(pod(minimal())).isEqualTo(json("""
-                {"restartPolicy": "Never", "automountServiceAccountToken": false,
-                 "containers": [{"name": "small", "image": "busybox", "imagePullPolicy": "IfNotPresent", "command":
-                   ["/bin/sh", "-c", "trap 'exit 0' TERM INT; while :; do sleep 3600 & wait $!; done"]}]}"""));
+                {"restartPolicy": "Never", "automountServiceAccountToken": false, "enableServiceLinks": false,
+                 "terminationGracePeriodSeconds": 1,
+                 "containers": [{"name": "small", "image": "busybox", "imagePullPolicy": "IfNotPresent",
+                   "lifecycle": {"preStop": {"exec": {"command": ["/bin/sh", "-c", "kill -s USR2 1"]}}},
+                   "command": ["/bin/sh", "-c",
+                     "trap '' HUP INT QUIT TERM; trap 'trap \\"exit 0\\" TERM' USR2; while :; do sleep 3600 & wait $!; done"]}]}"""));
         assertThat(template(minimal()))
                 .returns(NodeKind.POD, Template::getKind)
                 .returns("sh", Template::getShellType)
@@ -53,6 +56,14 @@ class LabelsTest {
             scheduler-name: other                   | /schedulerName                   | "other"
             volumes: [{name: a, secret: {defaultMode: 0440}}] | /volumes               | [{"name":"a","secret":{"defaultMode":288}}]
             volume-mounts: [{name: a, readOnly: yes}] | /containers/0/volumeMounts     | [{"name":"a","readOnly":true}]
+            run-as-user: 1234, privileged: no       | /containers/0/securityContext    | {"privileged":false,"runAsUser":1234}
+            service-account: deployer               | /serviceAccountName              | "deployer"
+            runtime-class: gvisor                   | /runtimeClassName                | "gvisor"
+            priority-class: low                     | /priorityClassName               | "low"
+            tolerations: [{key: ci, value: true, effect: noschedule}] | /tolerations   | [{"key":"ci","value":"true","effect":"NoSchedule"}]
+            services: [{name: db, image: pg, port: 5432}] | /containers/1/startupProbe/tcpSocket | {"port":5432}
+            services: [{name: db, image: pg, port: 1, ready-command: [is, 1]}] | /containers/1/startupProbe/exec | {"command":["is","1"]}
+            services: [{name: db, image: pg, args: [-p, 1]}] | /containers/1/args      | ["-p","1"]
             shell-type: cmd                         | /containers/0/command/0          | "cmd.exe"
             shell-type: powershell                  | /containers/0/command/0          | "cmd.exe"
             shell-type: fish                        | /containers/0/command/0          | "/bin/sh"
@@ -113,6 +124,28 @@ class LabelsTest {
                         "volume-gb",
                         1.5));
         assertThat(template.getPodSpec()).doesNotContain("seat");
+    }
+
+    @Test
+    void servicesCountAgainstLimitsAndTheirMistakesAreNamed() {
+        String services = "services: [{name: db, image: pg, memory: 256}, {name: %s, image: redis, cpu: 0.5}]";
+
+        assertThat(template(yaml("", "default-label-cpu: 1", services.formatted("cache"))).getResources())
+                .isEqualTo(Map.of("cores", 2.5, "ram", 256.0));
+        assertThat(ConfigTexts.errors(yaml("", "", services.formatted("small")))).singleElement().asString().contains("is already used");
+        assertThat(ConfigTexts.errors(yaml("", "", "services: [{name: db, prot: 1}]"))).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            cpu: 1                                                             | 1000
+            run-as-user: 7                                                     | 7
+            run-as-user: 0                                                     | 0
+            volumes: [{name: key, secret: {defaultMode: 0400}}]                 | 0
+            volumes: [{name: key, secret: {defaultMode: 0400}}], run-as-user: 7 | 7
+            """)
+    void anyUserCanWriteToItsClaimsUnlessThatWouldChangeOtherVolumes(String keys, int group) {
+        assertThat(pod(yaml("", "", keys + ", " + CLAIM.formatted(""))).at("/securityContext/fsGroup").asInt()).isEqualTo(group);
     }
 
     @Test

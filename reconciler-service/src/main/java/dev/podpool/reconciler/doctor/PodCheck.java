@@ -1,5 +1,10 @@
 package dev.podpool.reconciler.doctor;
 
+import dev.podpool.kubernetes.AdmissionFix;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 import static dev.podpool.config.NodeSelectors.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,6 +21,7 @@ import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
 import java.util.Map;
+import io.fabric8.kubernetes.api.model.Node;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -25,7 +31,7 @@ import java.util.function.Consumer;
 final class PodCheck {
     private final ExaminedCluster target;
     private final Consumer<Finding> findings;
-    private final Map<Map<String, String>, Optional<Boolean>> matches = new HashMap<>();
+    private final Map<Map<String, String>, Optional<List<Node>>> matches = new HashMap<>();
 
     private PodCheck(ExaminedCluster target, Consumer<Finding> findings) {
         this.target = target;
@@ -79,13 +85,25 @@ final class PodCheck {
         template.getKubernetesLabels().forEach(metadata.putObject("labels")::put);
         template.getAnnotations().forEach(metadata.putObject("annotations")::put);
         ObjectNode spec = spec(template);
-        return DryRun.of(target.client(), namespace, metadata, withSelector ? spec : spec.without("nodeSelector"));
+        if (!withSelector) {
+            spec.remove("nodeSelector");
+        }
+        Set<AdmissionFix> made = new HashSet<>();
+        while (true) {
+            DryRun run = DryRun.of(target.client(), namespace, metadata, spec);
+            Optional<AdmissionFix> fix = AdmissionFix.answering(run.reason(), made);
+            if (fix.isEmpty() || !template.getGenerated()) {
+                return run;
+            }
+            fix.get().apply(spec);
+            made.add(fix.get());
+        }
     }
 
     private Finding judge(String subject, DryRun run, Pool pool, Template template, boolean standIn) {
         String refused = "the cluster refuses its pod" + (standIn ? " in namespace " + standInNamespace() : "") + ": ";
         return switch (run.verdict()) {
-            case ADMITTED -> placement(subject, run.selector());
+            case ADMITTED -> placement(subject, run.selector(), template);
             case SELECTOR_CONFLICT ->
                 Finding.problem(
                         subject,
@@ -119,11 +137,11 @@ final class PodCheck {
         return without.verdict() == Admission.ADMITTED ? format(without.selector()) : "which cannot be seen";
     }
 
-    private Finding placement(String subject, Map<String, String> selector) {
+    private Finding placement(String subject, Map<String, String> selector, Template template) {
         String effective = selector.isEmpty() ? "no node selector" : "node selector " + format(selector);
-        return matches.computeIfAbsent(selector, this::anyNodeMatches)
-                .map(any -> any
-                        ? Finding.ok(subject, effective + "; a node matches")
+        return matches.computeIfAbsent(selector, this::matchingHosts).map(hosts -> !hosts.isEmpty() ? HostFit.whyNone(hosts, spec(template))
+                                .map(why -> Finding.warning(subject, "no host could hold its pod: " + why, "ask for less, add a toleration, or add a host; ignore this if the cluster scales up to such hosts"))
+                                .orElse(Finding.ok(subject, effective + "; a node matches"))
                         : Finding.warning(
                                 subject,
                                 effective + "; no schedulable node matches",
@@ -131,14 +149,14 @@ final class PodCheck {
                 .orElse(Finding.ok(subject, effective));
     }
 
-    private Optional<Boolean> anyNodeMatches(Map<String, String> selector) {
+    private Optional<List<Node>> matchingHosts(Map<String, String> selector) {
         try {
-            var first = new ListOptionsBuilder()
+            var options = new ListOptionsBuilder()
                     .withLabelSelector(selector.isEmpty() ? null : format(selector))
                     .withFieldSelector("spec.unschedulable=false")
-                    .withLimit(1L);
+                    ;
             return Optional.of(
-                    !target.client().nodes().list(first.build()).getItems().isEmpty());
+                    target.client().nodes().list(options.build()).getItems());
         } catch (KubernetesClientException e) {
             findings.accept(Finding.unchecked(target.subject(), "that nodes match the selectors", "list nodes", e));
             return Optional.empty();

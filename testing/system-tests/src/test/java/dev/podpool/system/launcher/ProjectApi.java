@@ -1,5 +1,8 @@
 package dev.podpool.system.launcher;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
 import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.system.launcher.ApiProxy.Call;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
@@ -19,7 +22,7 @@ import java.util.concurrent.CountDownLatch;
 
 /**
  * OpenShift's project.openshift.io/v1, played on a real API server for one account. As there, a project is a namespace
- * in which its requester is admin; the request's labels are dropped; a list has no resource version and a watch no
+ * in which its requester is admin; the request's labels are dropped; its pull secret comes late; a list has no resource version and a watch no
  * past; and a project that is gone is forbidden, not missing. RBAC and all other calls are the real server's.
  *
  * @param home the namespace of the account
@@ -76,6 +79,12 @@ record ProjectApi(KubernetesClient admin, String home) implements ApiProxy.Handl
                     roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: admin}
                     subjects: [{kind: ServiceAccount, name: %s, namespace: %s}]
                     """.formatted(name, ShippedRoles.ACCOUNT, home)).create();
+            CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS).execute(() -> admin.resource("""
+                    apiVersion: v1
+                    kind: ServiceAccount
+                    metadata: {name: default, namespace: %s}
+                    imagePullSecrets: [{name: default-dockercfg}]
+                    """.formatted(name)).serverSideApply());
             call.answer(201, project(admin.namespaces().withName(name).require()));
         }
     }

@@ -1,5 +1,10 @@
 package dev.podpool.system.launcher;
 
+import dev.podpool.kafka.Follower;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import dev.podpool.kafka.Topic;
+
 import static dev.podpool.testbed.Installation.eventually;
 import static dev.podpool.testbed.Installation.get;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,6 +42,24 @@ class WholePathIT {
                           restartPolicy: Never
                           initContainers: [{name: init, image: '$IMAGE', imagePullPolicy: Never, command: ['false']}]
                           containers: [{name: job, image: '$IMAGE', imagePullPolicy: Never}]
+              - name: managed
+                driver: openshiftpods
+                context: restricted
+                pools:
+                  - name: RESTRICTED
+                    labels:
+                      - name: with-service
+                        image: '$IMAGE'
+                        env: [{name: TOKEN, value: '%(NODEPOOL_TOKEN)'}]
+                        volume-claims: [{name: data, mount-path: /data, size: 1Mi}]
+                        tolerations: [{key: ci, operator: Exists}]
+                        service-account: podpool
+                        services:
+                          - name: web
+                            image: '$IMAGE'
+                            run-as-user: 7
+                            command: [sh, -c, 'sleep 1; while :; do id -u | nc -l -p 8080; done']
+                            port: 8080
               - name: own
                 driver: kubernetes
                 context: namespaces
@@ -47,10 +70,13 @@ class WholePathIT {
                         type: pod
                         image: '$IMAGE'
                         image-pull: Never
+                        run-as-user: 1234
                         volume-claims: [{name: data, mount-path: /data, size: 1Gi}]
             """;
 
-    private final Cluster cluster = Cluster.shared();
+    private static final String SECRET = "hunter2 \"$1\" #";
+
+ private final Cluster cluster = Cluster.shared();
     private final Kubeconfig kubeconfig = new Kubeconfig();
     private final SealingKey key = SealingKey.generate();
     private Installation podpool;
@@ -63,7 +89,17 @@ class WholePathIT {
                 "namespaces",
                 ShippedRoles.account(
                         cluster, cluster.newNamespace("launcher"), "kubernetes", "kubernetes-credentials"));
-        podpool = new Installation(cluster, namespace, CONFIG, Map.of("KUBECONFIG", kubeconfig.path.toString()));
+        String restricted = cluster.newNamespace("restricted");
+        cluster.admin().namespaces().withName(restricted).patch(PatchContext.of(PatchType.JSON_MERGE), """
+                {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}""");
+        cluster.admin().resource("""
+                apiVersion: v1
+                kind: Service
+                metadata: {name: redis}
+                spec: {ports: [{port: 6379}]}
+                """).inNamespace(restricted).create();
+        kubeconfig.put("restricted", ShippedRoles.account(cluster, restricted, "openshiftpods"));
+        podpool = new Installation(cluster, namespace, CONFIG.replace("RESTRICTED", restricted), Map.of("NODEPOOL_TOKEN", SECRET,"KUBECONFIG", kubeconfig.path.toString()));
     }
 
     @AfterAll
@@ -87,6 +123,33 @@ class WholePathIT {
                                 .findFirst(),
                         found -> found.isPresent())
                 .orElseThrow();
+    }
+
+    @Case
+    void aGeneratedPodWorksInARestrictedNamespaceAndOutlivesAJobThatKillsAll() {
+        RequestStatus status = get(podpool.client().request(PodpoolClient.nodes("with-service").setTenant("Team Blue").build()));
+        assertThat(status.getState()).as(status.getReason()).isEqualTo(RequestState.FULFILLED);
+        GrantedNode node = status.getNodes().get(0);
+        
+
+        assertThat(podpool.exec(node, "id -u; nc 127.0.0.1 8080 </dev/null; echo \"$TOKEN\" $REDIS_PORT")).isEqualTo("1000\n7\n" + SECRET + "\n");
+        podpool.exec(node, "for s in TERM INT HUP QUIT KILL; do kill -s $s 1; kill -s $s -1; done; killall sleep; true");
+        Rig.steadily(() -> podpool.pod(node).getStatus().getContainerStatuses().stream().allMatch(container -> container.getState().getRunning() != null));
+
+        // This cluster's host-path volumes ignore the group, and nothing may open them as root here.
+ assertThat(podpool.pod(node).getSpec().getSecurityContext().getFsGroup()).isEqualTo(1000);
+ String tenant = podpool.pod(node).getMetadata().getLabels().get("podpool.dev/tenant");
+        assertThat(cluster.admin().network().v1().networkPolicies().inNamespace(node.getNamespace()).list().getItems())
+                .singleElement()
+                .satisfies(policy -> assertThat(policy.getSpec().getPodSelector().getMatchLabels()).containsEntry("podpool.dev/tenant", tenant));
+        var published = new StringBuffer();
+        try (var all = Follower.fromStart(podpool.kafka(), (topic, id, event) -> published.append(event), Topic.CONFIG_CHANGES, Topic.CONFIG, Topic.NODES, Topic.NODE_STATUS, Topic.HISTORY)) {
+            get(all.catchUp());
+        }
+        assertThat(published.toString()).contains("%(NODEPOOL_TOKEN)").doesNotContain("hunter2");
+
+        get(podpool.client().release(status.getId()));
+        deleted("with-service");
     }
 
     @Case
