@@ -68,6 +68,8 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         meters.gauge("podpool.launcher.nodes", owned);
         meters.gauge("podpool.launcher.nodes.stuck", stuck);
         loop.every(COMPARISON, this::compare);
+ var stale = new StaleInputs(loop, this::step);
+ loop.every(StaleInputs.PERIOD, () -> stale.look(recorded.values()));
     }
 
     /** False once the loop has died or hangs, which only a restart can cure. */

@@ -1,5 +1,7 @@
 package dev.podpool.launcher.control;
 
+import dev.podpool.launcher.kubernetes.PodInputs;
+
 import java.util.Map;
 import dev.podpool.events.NodeKind;
 import dev.podpool.launcher.kubernetes.PodCreator;
@@ -34,6 +36,7 @@ final class StepRunner implements AutoCloseable {
     final ApiServer api;
     final JobCredentials credentials;
     final Cordons cordons;
+ final PodInputs inputs;
  private final PodCreator creator;
  private final TenantPolicies policies;
 
@@ -50,7 +53,8 @@ final class StepRunner implements AutoCloseable {
         api = new ApiServer(context, contexts, calls, meters);
         credentials = new JobCredentials(api, contexts);
         cordons = new Cordons(api, cordoned);
-        creator = new PodCreator(api, environment);
+        inputs = new PodInputs(api, environment);
+ creator = new PodCreator(api, inputs);
         policies = new TenantPolicies(api);
         room = calls;
     }

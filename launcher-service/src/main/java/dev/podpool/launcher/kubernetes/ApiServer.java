@@ -40,7 +40,10 @@ public final class ApiServer implements AutoCloseable {
     /** As long as an admission webhook may take. */
     private static final int TIMEOUT_SECONDS = 30;
 
-    private final @Nullable String context;
+    private static final String JSON_TYPE = "application/json";
+ private static final String OPTIONAL = "403-optional";
+
+ private final @Nullable String context;
     private final Contexts contexts;
     private final MeterRegistry meters;
     private final ThreadPoolExecutor threads;
@@ -81,12 +84,17 @@ public final class ApiServer implements AutoCloseable {
 
     /** Fails with {@link CallRefusedException}. */
     public CompletableFuture<JsonNode> call(String method, String path, @Nullable JsonNode body) {
-        return run(() -> send(method, path, body, "403"));
+        return run(() -> send(method, path, body, "403", JSON_TYPE));
     }
 
     /** A call that podpool can do without. Its metric tells a denial apart, so that it raises no alert. */
     CompletableFuture<JsonNode> callIfAllowed(String method, String path, @Nullable JsonNode body) {
-        return run(() -> send(method, path, body, "403-optional"));
+        return run(() -> send(method, path, body, OPTIONAL, JSON_TYPE));
+    }
+
+    /** Reads an object's metadata without its content, if the account may. */
+    CompletableFuture<JsonNode> readMetadata(String path) {
+        return run(() -> send("GET", path, null, OPTIONAL, JSON_TYPE + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1"));
     }
 
     /** Creates an object, or gets it if an earlier call has made it. */
@@ -128,12 +136,13 @@ public final class ApiServer implements AutoCloseable {
         config.setWatchReconnectInterval(50);
     }
 
-    private JsonNode send(String method, String path, @Nullable JsonNode body, String denialTag) {
+    private JsonNode send(String method, String path, @Nullable JsonNode body, String denialTag, String accepted) {
         KubernetesClient connected = client();
         HttpClient http = connected.getHttpClient();
         String server = requireNonNull(loaded).server();
         var request = http.newHttpRequestBuilder().uri(server + path).timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
-        if (body != null) {
+        request.header("Accept", accepted);
+ if (body != null) {
             String type = method.equals("PATCH") ? "application/merge-patch+json" : "application/json";
             request.method(method, type, body.toString());
         }

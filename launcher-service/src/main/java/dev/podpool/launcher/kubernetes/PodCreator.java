@@ -1,5 +1,7 @@
 package dev.podpool.launcher.kubernetes;
 
+import dev.podpool.launcher.manifests.PartMarks;
+
 import dev.podpool.kubernetes.AdmissionFix;
 import java.util.stream.Collectors;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +31,7 @@ public final class PodCreator {
     private static final Executor AFTER_A_PAUSE = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS);
 
     private final ApiServer api;
-    private final Map<String, String> environment;
+    private final PodInputs inputs;
 
     /** By pool and label. It is forgotten now and then, since a namespace's rules can change. */
     private final Map<List<String>, Set<AdmissionFix>> fixes = new ConcurrentHashMap<>();
@@ -37,10 +39,10 @@ public final class PodCreator {
     /** False on an OpenShift without an image registry, whose projects never get a pull secret. */
     private volatile boolean pullSecretsCome = true;
 
-    /** @param environment the values of {@code %(NODEPOOL_X)} */
-    public PodCreator(ApiServer api, Map<String, String> environment) {
+    
+    public PodCreator(ApiServer api, PodInputs inputs) {
         this.api = api;
-        this.environment = environment;
+        this.inputs = inputs;
     }
 
     public void forgetAdmission() {
@@ -48,12 +50,15 @@ public final class PodCreator {
     }
 
     CompletableFuture<JsonNode> create(Node node) {
-        ObjectNode pod = PodVariables.fillIn(Manifests.pod(node), environment);
+        ObjectNode pod = Manifests.pod(node);
+        String namespace = SiteDriver.namespaceOf(node);
+        SiteDriver driver = SiteDriver.of(node.getSite());
+        Set<String> read = node.getRequestId() == null ? PodInputs.of(pod.path("spec"), driver.sharesNamespace() ? namespace : null) : Set.of();
+        PodVariables.fillIn(pod, inputs.environment());
         List<String> key = List.of(node.getSite().getPool(), node.getLabel());
-        CompletableFuture<?> furnished = SiteDriver.of(node.getSite()).rightsComeWithNamespace()
-                ? awaitPullSecret(SiteDriver.namespaceOf(node), pullSecretsCome ? SECRET_LOOKS : 1)
+        CompletableFuture<?> furnished = driver.rightsComeWithNamespace() ? awaitPullSecret(namespace, pullSecretsCome ? SECRET_LOOKS : 1)
                 : completedFuture(null);
-        return furnished.thenCompose(ready -> create(node, pod, key, isGenerated(node) ? fixes.getOrDefault(key, Set.of()) : Set.of()));
+        return furnished.thenCompose(ready -> inputs.versions(namespace, read)).thenAccept(versions -> PartMarks.addInputs(pod, versions)).thenCompose(ready -> create(node, pod, key, isGenerated(node) ? fixes.getOrDefault(key, Set.of()) : Set.of()));
     }
 
     private CompletableFuture<JsonNode> create(Node node, ObjectNode pod, List<String> key, Set<AdmissionFix> made) {

@@ -1,5 +1,7 @@
 package dev.podpool.launcher.manifests;
 
+import java.util.stream.Collectors;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -15,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param run the run of the allocator that reserved its node. Null on what release 0.1.0 made
  * @param holder the request that it was handed to, {@link #NOBODY} or {@link #HOLD}. Null until it is marked
  * @param quickStop whether its spec leaves the grace period to podpool
+ * @param inputs the version that each secret, config map and variable had when a warm pod was made
  */
-public record PartMarks(@Nullable String run, @Nullable String holder, boolean quickStop) {
+public record PartMarks(@Nullable String run, @Nullable String holder, boolean quickStop, Map<String, String> inputs) {
     public static final String NOBODY = "";
 
     /** Stands for the hold of a node that had no request. No request can have this id. */
@@ -28,6 +31,8 @@ public record PartMarks(@Nullable String run, @Nullable String holder, boolean q
     /** An annotation holds the tenant's name as written, and a Kubernetes label what is valid of it. */
     static final String TENANT = "podpool.dev/tenant";
 
+    private static final String INPUTS = "podpool.dev/inputs";
+    private static final Pattern INPUT = Pattern.compile("((?:secrets|configmaps|variables)/[\\w.-]+)=([^,]+)");
     private static final String SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict";
     private static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
 
@@ -41,7 +46,15 @@ public record PartMarks(@Nullable String run, @Nullable String holder, boolean q
                 annotations.containsKey(REQUEST) || !annotations.containsKey(SAFE_TO_EVICT)
                         ? annotations.get(REQUEST)
                         : NOBODY,
-                annotations.containsKey(Manifests.QUICK_STOP));
+                annotations.containsKey(Manifests.QUICK_STOP),
+                INPUT.matcher(annotations.getOrDefault(INPUTS, "")).results().collect(Collectors.toMap(input -> input.group(1), input -> input.group(2), (one, same) -> one)));
+    }
+
+    public static void addInputs(ObjectNode pod, Map<String, String> versions) {
+        if (!versions.isEmpty()) {
+            String text = versions.entrySet().stream().map(input -> input.getKey() + "=" + input.getValue()).sorted().collect(Collectors.joining(","));
+            Manifests.put(pod, "annotations", Map.of(INPUTS, text));
+        }
     }
 
     /** The holder that the node's record names. */

@@ -13,7 +13,7 @@ public final class PodVariables {
     private PodVariables() {}
 
     /** Throws {@code IllegalArgumentException} if one is not set. */
-    public static ObjectNode fillIn(ObjectNode pod, Map<String, String> environment) {
+    public static void fillIn(ObjectNode pod, Map<String, String> environment) {
         for (JsonNode env : pod.path("spec").findValues("env")) {
             for (JsonNode item : env) {
                 if (item instanceof ObjectNode variable && item.path("value").isTextual()) {
@@ -22,7 +22,7 @@ public final class PodVariables {
                 }
             }
         }
-        return pod;
+        
     }
 
     private static String valueOf(String name, Map<String, String> environment) {

@@ -86,6 +86,9 @@ public record NodePlanner(Duration stuckAfter) {
                 && site.cordoned().test(main.host())) {
             return NodeStep.report(NodePhase.DISRUPTED, "its host " + main.host() + " is cordoned");
         }
+        if (known.isWarm() && known.observed.changedInput() != null) {
+            return NodeStep.report(NodePhase.DISRUPTED, known.observed.changedInput() + " has changed since its pod was made");
+        }
         if (node.getCredentialOrder() == null) {
             if (watching && known.needsMark()) {
                 return NodeStep.WAIT.doing(Action.MARK);

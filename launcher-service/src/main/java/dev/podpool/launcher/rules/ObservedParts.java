@@ -31,7 +31,8 @@ public final class ObservedParts {
 
     private @Nullable Warning warning;
     private Predicate<NodePart> isOwn = part -> true;
-    private boolean confirmed;
+    private @Nullable String changedInput;
+ private boolean confirmed;
     private int version;
 
     /** The node's own parts. */
@@ -125,6 +126,15 @@ public final class ObservedParts {
                 || (warning.attempt() == attempt && !warning.verdict().is(Health.HOPELESS))) {
             warning = new Warning(attempt, verdict);
         }
+    }
+
+    /** An input of the pod that has changed since the pod was made. */
+    @Nullable String changedInput() {
+        return changedInput;
+    }
+
+    public void inputChanged(String input) {
+        changedInput = input;
     }
 
     void watchSpoke() {

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** Takes nodes through lost answers, lagging watches, dying pods, restarts and cancellations, from a seed. */
 class BadDayTest {
-    private static final PartMarks UNMARKED = new PartMarks(null, "job", false);
+    private static final PartMarks UNMARKED = new PartMarks(null, "job", false, Map.of());
 
     @Test
     void aNodeNeverHasTwoPodsNorLosesALiveOneAndIsGoneOnlyWhenItIs() {

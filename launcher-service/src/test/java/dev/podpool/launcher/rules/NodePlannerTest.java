@@ -1,5 +1,7 @@
 package dev.podpool.launcher.rules;
 
+import java.util.Map;
+
 import static dev.podpool.launcher.Nodes.START;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,7 +30,7 @@ class NodePlannerTest {
     private final NodeKnowledge known = new NodeKnowledge();
     private Node node = Nodes.launching(Driver.OPENSHIFTPODS);
     private Instant now = START;
-    private PartMarks marks = new PartMarks(null, "job", false);
+    private PartMarks marks = new PartMarks(null, "job", false, Map.of());
     private JobContainer job;
 
     @ParameterizedTest(name = "{0} with a {1} pod after {2} s: {3} {4}")
@@ -360,7 +362,7 @@ class NodePlannerTest {
         node.setRun("second");
         node.setCredentialOrdered(true);
         enter(state);
-        marks = new PartMarks("first", "another job", false);
+        marks = new PartMarks("first", "another job", false, Map.of());
         NodePart theirs = pod(1, Health.READY);
         known.made(theirs, now);
         expect(Action.READ, null);
@@ -374,7 +376,7 @@ class NodePlannerTest {
         node.setRun("second");
         enter(NodeState.IN_USE);
         known.saw(part(Kind.NAMESPACE, 0, Health.READY, null), now);
-        marks = new PartMarks("second", "job", false);
+        marks = new PartMarks("second", "job", false, Map.of());
         NodePart own = pod(1, Health.READY);
         known.saw(own, now);
         expect(Action.NONE, null);
@@ -399,7 +401,7 @@ class NodePlannerTest {
         node.setState(state);
         node.setDoubtedIn("second");
         known.ordered(node, true, now);
-        marks = new PartMarks(null, mark, false);
+        marks = new PartMarks(null, mark, false, Map.of());
         known.saw(pod(1, Health.READY), now);
         known.progress.learned(found == null ? null : NodeUse.by(found));
 
@@ -408,7 +410,7 @@ class NodePlannerTest {
 
     @Test
     void aLauncherThatOutlivesTheLossRemembersTheHandOver() {
-        marks = new PartMarks(null, null, false);
+        marks = new PartMarks(null, null, false, Map.of());
         node.setRequestId(null);
         order();
         known.saw(pod(1, Health.READY), now);

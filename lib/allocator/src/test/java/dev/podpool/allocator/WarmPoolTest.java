@@ -146,7 +146,22 @@ class WarmPoolTest {
         rig.pass(9);
         assertThat(rig.nodes).hasSize(1);
         rig.pass(1);
-        assertThat(rig.liveNodes()).extracting(Node::getState).containsExactly(NodeState.DELETING, NodeState.LAUNCHING);
+        assertThat(rig.liveNodes()).extracting(Node::getState).containsExactly(NodeState.READY, NodeState.LAUNCHING);
+
+        rig.restart();
+        rig.report(rig.nodesIn(NodeState.LAUNCHING).get(0), NodePhase.READY, "");
+        assertThat(rig.liveNodes()).extracting(Node::getState).containsExactly(NodeState.DELETING, NodeState.READY);
+    }
+
+    @Test
+    void anAgedNodeGoesFirstWithoutRoomAndAtTheLatestAfterALaunchTimeout() {
+        Rig full = warmed(pool("ci", SampleConfigs.pods(1), "a"), new Label("a", 1, 10));
+        full.pass(10);
+        assertThat(full.liveNodes()).extracting(Node::getState).containsExactly(NodeState.DELETING);
+
+        Rig slow = warmed(pool("ci", UNLIMITED, "a"), new Label("a", 1, 10));
+        slow.pass(610);
+        assertThat(slow.liveNodes()).extracting(Node::getState).containsExactly(NodeState.DELETING, NodeState.LAUNCHING);
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.podpool.config;
 
+import java.util.regex.Pattern;
+
 import static dev.podpool.config.yaml.Remarks.quote;
 
 import dev.podpool.client.Configs;
@@ -21,6 +23,11 @@ import java.util.stream.Collectors;
 /** The top-level keys. A new one is a line in {@link #read}. */
 final class TopLevelReader {
     private static final int DEFAULT_MAX_LEASE_SECONDS = 7 * 24 * 3600;
+
+    private static final int DEFAULT_READY_AGE = 3600;
+
+    /** In a compiled pod spec, an image without a digest, or a reference to a secret or a config map. */
+    private static final Pattern CHANGEABLE = Pattern.compile("\"image\":\"[^\"@]*\"|\"(secret|configMap)\\w*\":");
 
     private TopLevelReader() {}
 
@@ -51,6 +58,13 @@ final class TopLevelReader {
         return webapp;
     }
 
+    /** Bounds the age of warm nodes whose images, secrets or config maps can change while the config does not. */
+    private static int defaultAge(YamlSection label, Map<String, List<Template>> offered) {
+        boolean canGetStale = label.has("min-ready") && offered.getOrDefault(label.get("name").spelling(), List.of()).stream()
+                .anyMatch(template -> template.getPodSpec() != null && CHANGEABLE.matcher(template.getPodSpec()).find());
+        return canGetStale ? DEFAULT_READY_AGE : 0;
+    }
+
     /** Leaves out the labels of other drivers. Fragments may repeat a label, as long as they agree. */
     private static List<Label> labels(Fragments top, Config config, TenantLists lists) {
         Map<String, List<Template>> offered =
@@ -61,9 +75,7 @@ final class TopLevelReader {
             var label = new Label(
                     section.require("name").as(NameRules::name).orElse(""),
                     section.get("min-ready").as(TopLevelReader::zeroIfNegative).orElse(0),
-                    section.get("max-ready-age")
-                            .as(TopLevelReader::zeroIfNegative)
-                            .orElse(0));
+                    section.get("max-ready-age").as(TopLevelReader::zeroIfNegative).orElseGet(() -> defaultAge(section, offered)));
             if (!label.equals(labels.put(label.getName(), label))) {
                 names.claim(label.getName(), section);
             }

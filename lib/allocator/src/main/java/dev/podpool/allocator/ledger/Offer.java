@@ -1,5 +1,7 @@
 package dev.podpool.allocator.ledger;
 
+import java.util.Collections;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podpool.events.LearnedSize;
@@ -25,7 +27,8 @@ public final class Offer {
     private final long digest;
     private final Set<String> ready = new TreeSet<>();
     private final Set<String> starting = new TreeSet<>();
-    private int nodes;
+    private final Set<String> outgoing = new TreeSet<>();
+ private int nodes;
 
     Offer(ServingPool pool, Template template, @Nullable LearnedSize learned) {
         this.pool = pool;
@@ -93,6 +96,11 @@ public final class Offer {
         return ready.size() + starting.size();
     }
 
+    /** The ids of its warm nodes that only wait for their replacements, and so do not count towards min-ready. */
+    public Set<String> outgoing() {
+        return Collections.unmodifiableSet(outgoing);
+    }
+
     public boolean hasReady() {
         return !ready.isEmpty();
     }
@@ -110,8 +118,12 @@ public final class Offer {
         Set<String> ids = node.getState() == NodeState.READY ? ready : starting;
         if (sign > 0) {
             ids.add(node.getId());
+ if (node.getOutgoing()) {
+ outgoing.add(node.getId());
+ }
         } else {
             ids.remove(node.getId());
+ outgoing.remove(node.getId());
         }
     }
 }

@@ -237,12 +237,13 @@ public final class NodeBook {
 
     private @Nullable Instant deadline(Node node) {
         return switch (node.getState()) {
-            case READY ->
-                Ledger.isWarm(node)
-                        ? BrokerClock.after(
-                                node.getStateSince(),
-                                catalog().label(node.getLabel()).getMaxReadyAgeSeconds())
-                        : null;
+            case READY -> {
+                int age = Ledger.isWarm(node) ? catalog().label(node.getLabel()).getMaxReadyAgeSeconds() : 0;
+                Instant aged = BrokerClock.after(node.getStateSince(), age);
+                Offer offer = node.getOutgoing() ? catalog().offerOf(node) : null;
+                // An outgoing node waits for its replacement as long as one launch may take.
+                yield aged == null || offer == null ? aged : aged.plusSeconds(offer.pool().provider().getLaunchTimeoutSeconds());
+            }
             case HELD -> {
                 Hold hold = Objects.requireNonNull(node.getHold());
                 yield holdEnd(node.getStateSince(), hold.getExpiresAt());

@@ -106,6 +106,9 @@ public final class NodeLife {
             }
             locate(node, seen);
             nodes.enter(node, NodeState.READY, "");
+ if (holder == null) {
+ retireOutgoing(node.getLabel());
+ }
             dispatcher.succeeded(Objects.requireNonNull(nodes.catalog().offerOf(node)), false);
         }
         if (holder != null && holder.state() == RequestState.LAUNCHING) {
@@ -169,7 +172,10 @@ public final class NodeLife {
                 .toList()) {
             if (node.getState() == NodeState.LAUNCHING) {
                 clusterLimits.moveIfPossible(node);
-            } else if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
+            } else if (node.getState() == NodeState.READY && canReplaceFirst(node)) {
+ nodes.update(node, it -> it.setOutgoing(true));
+ nodes.launch(Objects.requireNonNull(nodes.catalog().offerOf(node)), null);
+ } else if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
                 nodes.enter(node, NodeState.IN_USE, "");
             } else {
                 nodes.delete(
@@ -181,6 +187,20 @@ public final class NodeLife {
                         });
             }
         }
+    }
+
+    private boolean canReplaceFirst(Node aged) {
+        Offer offer = nodes.catalog().offerOf(aged);
+        return Ledger.isWarm(aged) && !aged.getOutgoing() && offer != null && dispatcher.warmPolicy().hasSpareRoom(offer);
+    }
+
+    /** A warm node that has got ready takes the place of one that has passed max-ready-age. */
+    private void retireOutgoing(String label) {
+        nodes.catalog().offersOf(label).stream()
+                .flatMap(offer -> offer.outgoing().stream())
+                .findFirst()
+                .map(nodes::find)
+                .ifPresent(aged -> nodes.delete(aged, "it passed max-ready-age"));
     }
 
     /** What the launcher needs beside the record. It is derived when the record goes out, to keep the store small. */

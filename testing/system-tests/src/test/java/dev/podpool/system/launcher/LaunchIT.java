@@ -231,6 +231,20 @@ class LaunchIT extends WithBroker {
     }
 
     @Case
+    void aWarmPodIsGivenUpWhenItsSecretChanges() {
+        Pool pool = Pool.of(rig, cluster, Driver.OPENSHIFTPODS, "openshiftpods", "openshiftpods-inputs");
+        String secret = "{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {KEY: %s}}";
+        pool.apply(secret.formatted("old"));
+        Node node = pool.node("", "envFrom: [{secretRef: {name: key}}]");
+        rig.expect(rig.order(node), READY);
+        rig.order(node, NodeState.READY);
+        steadily(() -> rig.outcomes(node).equals(List.of(READY)));
+
+        pool.apply(secret.formatted("new"));
+        rig.expect(node, DISRUPTED, "secrets/key has changed");
+    }
+
+    @Case
     void aLivePodThatDropsOutOfTheWatchIsNotTakenForLost() {
         Pool pool = pool(rig);
         Node node = pool.node("");
