@@ -41,7 +41,8 @@ public final class LauncherService implements Service {
         int calls = own.calls();
         var stuckAfter = Duration.ofSeconds(own.stuckSeconds());
         reports = new Reports(kafka, meters);
-        launcher = new Launcher(new NodePlanner(stuckAfter), new Contexts(settings), calls, settings.environment(), reports, meters);
+        launcher = new Launcher(
+                new NodePlanner(stuckAfter), new Contexts(settings), calls, settings.environment(), reports, meters);
         config = Follower.fromStart(
                 kafka,
                 (topic, key, event) -> {

@@ -1,7 +1,5 @@
 package dev.podpool.client;
 
-import java.util.regex.Pattern;
-
 import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Template;
@@ -9,6 +7,7 @@ import dev.podpool.events.Tenant;
 import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

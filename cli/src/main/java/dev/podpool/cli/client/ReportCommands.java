@@ -44,7 +44,11 @@ public final class ReportCommands {
                         fullness(row, "pods"),
                         row.waiting(),
                         others,
-                        row.labels());
+                        row.labels().stream()
+                                .map(label -> row.resting().containsKey(label)
+                                        ? label + " (resting: " + row.resting().get(label) + ")"
+                                        : label)
+                                .toList());
             }
             output.print(all, () -> table);
             return 0;

@@ -58,26 +58,32 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     private final AtomicInteger stuck = new AtomicInteger();
 
     /**
- * @param calls the most calls in flight to one cluster
- * @param environment the values of {@code %(NODEPOOL_X)} in pods
- */
-    public Launcher(NodePlanner planner, Contexts contexts, int calls, Map<String, String> environment, Reports reports, MeterRegistry meters) {
+     * @param calls the most calls in flight to one cluster
+     * @param environment the values of {@code %(NODEPOOL_X)} in pods
+     */
+    public Launcher(
+            NodePlanner planner,
+            Contexts contexts,
+            int calls,
+            Map<String, String> environment,
+            Reports reports,
+            MeterRegistry meters) {
         this.planner = planner;
         this.reports = reports;
         places = new WatchedSites(this, contexts, calls, environment, meters);
         meters.gauge("podpool.launcher.nodes", owned);
         meters.gauge("podpool.launcher.nodes.stuck", stuck);
         loop.every(COMPARISON, this::compare);
- var stale = new StaleInputs(loop, this::step);
- loop.every(StaleInputs.PERIOD, () -> stale.look(recorded.values()));
+        var stale = new StaleInputs(loop, this::step);
+        loop.every(StaleInputs.PERIOD, () -> stale.look(recorded.values()));
     }
 
     /** False once the loop has died or hangs, which only a restart can cure. */
- public boolean alive() {
- return loop.alive();
- }
+    public boolean alive() {
+        return loop.alive();
+    }
 
- public void configure(ConfigInForce config) {
+    public void configure(ConfigInForce config) {
         post(() -> places.configure(config));
     }
 

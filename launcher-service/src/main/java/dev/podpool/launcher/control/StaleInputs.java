@@ -1,17 +1,17 @@
 package dev.podpool.launcher.control;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podpool.launcher.rules.NodePart;
 import java.time.Duration;
-import java.util.concurrent.Executor;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import dev.podpool.launcher.rules.NodePart;
 import java.util.Set;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Finds the warm pods whose secrets, config maps or variables have changed. Only the loop's thread uses it. */
 final class StaleInputs {
@@ -33,7 +33,8 @@ final class StaleInputs {
         for (TrackedNode tracked : nodes) {
             NodePart pod = tracked.known.isWarm() ? tracked.known.main() : null;
             if (pod != null && !pod.marks().inputs().isEmpty() && !asking.contains(tracked.place)) {
-                bySite.computeIfAbsent(tracked.place, site -> new HashMap<>()).put(tracked, pod.marks().inputs());
+                bySite.computeIfAbsent(tracked.place, site -> new HashMap<>())
+                        .put(tracked, pod.marks().inputs());
             }
         }
         bySite.forEach(this::ask);
@@ -41,15 +42,22 @@ final class StaleInputs {
 
     private void ask(WatchedSite site, Map<TrackedNode, Map<String, String>> madeFrom) {
         asking.add(site);
-        Set<String> inputs = madeFrom.values().stream().flatMap(versions -> versions.keySet().stream()).collect(Collectors.toSet());
-        var unused = site.runner.inputs.versions(requireNonNullElse(site.key.namespace(), ""), inputs).thenAcceptAsync(current -> {
-            asking.remove(site);
-            madeFrom.forEach((tracked, versions) -> versions.forEach((input, version) -> {
-                if (!current.getOrDefault(input, version).equals(version)) {
-                    tracked.known.observed.inputChanged(input);
-                    onStale.accept(tracked);
-                }
-            }));
-        }, loop);
+        Set<String> inputs = madeFrom.values().stream()
+                .flatMap(versions -> versions.keySet().stream())
+                .collect(Collectors.toSet());
+        var unused = site.runner
+                .inputs
+                .versions(requireNonNullElse(site.key.namespace(), ""), inputs)
+                .thenAcceptAsync(
+                        current -> {
+                            asking.remove(site);
+                            madeFrom.forEach((tracked, versions) -> versions.forEach((input, version) -> {
+                                if (!current.getOrDefault(input, version).equals(version)) {
+                                    tracked.known.observed.inputChanged(input);
+                                    onStale.accept(tracked);
+                                }
+                            }));
+                        },
+                        loop);
     }
 }

@@ -1,21 +1,18 @@
 package dev.podpool.launcher.control;
 
-import dev.podpool.launcher.kubernetes.PodInputs;
-
-import java.util.Map;
-import dev.podpool.events.NodeKind;
-import dev.podpool.launcher.kubernetes.PodCreator;
-import dev.podpool.launcher.kubernetes.TenantPolicies;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podpool.events.Node;
+import dev.podpool.events.NodeKind;
 import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.kubernetes.ApiServer;
 import dev.podpool.launcher.kubernetes.Cordons;
 import dev.podpool.launcher.kubernetes.JobCredentials;
 import dev.podpool.launcher.kubernetes.PartCalls;
+import dev.podpool.launcher.kubernetes.PodCreator;
+import dev.podpool.launcher.kubernetes.PodInputs;
+import dev.podpool.launcher.kubernetes.TenantPolicies;
 import dev.podpool.launcher.kubernetes.UseMarks;
 import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.NodeKnowledge;
@@ -26,6 +23,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -36,9 +34,9 @@ final class StepRunner implements AutoCloseable {
     final ApiServer api;
     final JobCredentials credentials;
     final Cordons cordons;
- final PodInputs inputs;
- private final PodCreator creator;
- private final TenantPolicies policies;
+    final PodInputs inputs;
+    private final PodCreator creator;
+    private final TenantPolicies policies;
 
     /**
      * The nodes whose turn to be made has not come. They wait here, and not in the queue of calls, so that in a burst
@@ -49,12 +47,18 @@ final class StepRunner implements AutoCloseable {
     /** How many more nodes may be made at once. */
     int room;
 
-    StepRunner(@Nullable String context, Contexts contexts, int calls, Map<String, String> environment, MeterRegistry meters, Runnable cordoned) {
+    StepRunner(
+            @Nullable String context,
+            Contexts contexts,
+            int calls,
+            Map<String, String> environment,
+            MeterRegistry meters,
+            Runnable cordoned) {
         api = new ApiServer(context, contexts, calls, meters);
         credentials = new JobCredentials(api, contexts);
         cordons = new Cordons(api, cordoned);
         inputs = new PodInputs(api, environment);
- creator = new PodCreator(api, inputs);
+        creator = new PodCreator(api, inputs);
         policies = new TenantPolicies(api);
         room = calls;
     }
@@ -75,8 +79,12 @@ final class StepRunner implements AutoCloseable {
             case MAKE_NAMESPACE, MAKE_POD ->
                 credentials
                         .checkOrder(node)
-                        .thenCompose(checked ->
-                                step.action() == NodeStep.Action.MAKE_POD ? policies.ensure(node).thenCompose(isolated -> parts.makePod(creator)) : parts.makeNamespace().thenCompose(made -> node.getKind() == NodeKind.POD ? completedFuture(made) : policies.ensure(node).thenApply(isolated -> made)))
+                        .thenCompose(checked -> step.action() == NodeStep.Action.MAKE_POD
+                                ? policies.ensure(node).thenCompose(isolated -> parts.makePod(creator))
+                                : parts.makeNamespace()
+                                        .thenCompose(made -> node.getKind() == NodeKind.POD
+                                                ? completedFuture(made)
+                                                : policies.ensure(node).thenApply(isolated -> made)))
                         .thenApply(part -> now -> known.made(part, now));
             case CHECK_USE -> {
                 NodePart main = known.main();
@@ -110,8 +118,9 @@ final class StepRunner implements AutoCloseable {
             return completedFuture(now -> {});
         }
         // The policy comes first, since the mark takes a pod out of that of warm pods.
- var marks = new UseMarks(api, node, requireNonNull(known.main()));
- return policies.ensure(node).thenCompose(isolated -> marks.write())
+        var marks = new UseMarks(api, node, requireNonNull(known.main()));
+        return policies.ensure(node)
+                .thenCompose(isolated -> marks.write())
                 .thenApply(written -> now -> known.progress.marked(PartMarks.holderOf(node)));
     }
 

@@ -24,21 +24,22 @@ final class WatchedSites {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedSites.class);
 
     /** What a cluster's admission and policies were like is remembered for five minutes. */
- private static final int TIDYINGS_PER_MEMORY = 10;
+    private static final int TIDYINGS_PER_MEMORY = 10;
 
- private final Launcher launcher;
+    private final Launcher launcher;
     private final Contexts contexts;
     private final int calls;
- private final Map<String, String> environment;
- private int tidyings;
+    private final Map<String, String> environment;
+    private int tidyings;
     private final MeterRegistry meters;
     private final Map<Optional<String>, StepRunner> runners = new HashMap<>();
     private final Map<WatchedSite.Key, WatchedSite> places = new HashMap<>();
     private final Set<WatchedSite> configured = new HashSet<>();
     private final Set<Site> surveyed = new HashSet<>();
 
-    WatchedSites(Launcher launcher, Contexts contexts, int calls, Map<String, String> environment, MeterRegistry meters) {
- this.environment = environment;
+    WatchedSites(
+            Launcher launcher, Contexts contexts, int calls, Map<String, String> environment, MeterRegistry meters) {
+        this.environment = environment;
         this.launcher = launcher;
         this.contexts = contexts;
         this.calls = calls;
@@ -52,7 +53,12 @@ final class WatchedSites {
             StepRunner runner = runners.computeIfAbsent(
                     Optional.ofNullable(site.getContext()),
                     context -> new StepRunner(
-                            site.getContext(), contexts, calls, environment, meters, () -> launcher.post(launcher::cordoned)));
+                            site.getContext(),
+                            contexts,
+                            calls,
+                            environment,
+                            meters,
+                            () -> launcher.post(launcher::cordoned)));
             place = new WatchedSite(key, runner, launcher);
             places.put(key, place);
             place.watcher.start();
@@ -105,9 +111,9 @@ final class WatchedSites {
     }
 
     void tidy(Set<WatchedSite> inUse) {
- if (++tidyings % TIDYINGS_PER_MEMORY == 0) {
- runners.values().forEach(StepRunner::forget);
- }
+        if (++tidyings % TIDYINGS_PER_MEMORY == 0) {
+            runners.values().forEach(StepRunner::forget);
+        }
         places.values().removeIf(place -> {
             if (configured.contains(place)
                     || inUse.contains(place)

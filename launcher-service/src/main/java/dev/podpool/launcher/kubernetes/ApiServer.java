@@ -41,9 +41,9 @@ public final class ApiServer implements AutoCloseable {
     private static final int TIMEOUT_SECONDS = 30;
 
     private static final String JSON_TYPE = "application/json";
- private static final String OPTIONAL = "403-optional";
+    private static final String OPTIONAL = "403-optional";
 
- private final @Nullable String context;
+    private final @Nullable String context;
     private final Contexts contexts;
     private final MeterRegistry meters;
     private final ThreadPoolExecutor threads;
@@ -142,7 +142,7 @@ public final class ApiServer implements AutoCloseable {
         String server = requireNonNull(loaded).server();
         var request = http.newHttpRequestBuilder().uri(server + path).timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
         request.header("Accept", accepted);
- if (body != null) {
+        if (body != null) {
             String type = method.equals("PATCH") ? "application/merge-patch+json" : "application/json";
             request.method(method, type, body.toString());
         }
@@ -164,7 +164,14 @@ public final class ApiServer implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new CallRefusedException(Kind.BUSY, "the launcher is stopping");
         } finally {
-            meters.timer("podpool.launcher.calls", "context", name(), "method", method, "code", code == 403 ? denialTag : String.valueOf(code))
+            meters.timer(
+                            "podpool.launcher.calls",
+                            "context",
+                            name(),
+                            "method",
+                            method,
+                            "code",
+                            code == 403 ? denialTag : String.valueOf(code))
                     .record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
         }
     }

@@ -39,7 +39,9 @@ public final class CallRefusedException extends RuntimeException {
         if (failure instanceof KubernetesClientException answer && answer.getCode() > 0) {
             return CallRefusal.ofStatus(answer.getCode(), String.valueOf(answer.getMessage()), Duration.ZERO);
         }
-        return CallRefusal.of(failure instanceof IllegalArgumentException ? Kind.INVALID : Kind.BUSY, requireNonNullElse(failure.getMessage(), "the call failed"));
+        return CallRefusal.of(
+                failure instanceof IllegalArgumentException ? Kind.INVALID : Kind.BUSY,
+                requireNonNullElse(failure.getMessage(), "the call failed"));
     }
 
     /** Throws the failure on, unless it is an expected answer. */

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.launcher.drivers.SiteDriver;
-import dev.podpool.launcher.manifests.Manifests;
 import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.launcher.manifests.PartMarks;
 import dev.podpool.launcher.rules.CallRefusal;
@@ -36,7 +35,7 @@ public record PartCalls(ApiServer api, Node node) {
     private static final Pattern BY_RBAC = Pattern.compile("cannot (get|delete) resource");
 
     public CompletableFuture<NodePart> makePod(PodCreator creator) {
- return creator.create(node).thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
+        return creator.create(node).thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
     }
 
     public CompletableFuture<NodePart> makeNamespace() {

@@ -32,7 +32,7 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
     private final ChangeListener<T> listener;
     private volatile @Nullable SharedIndexInformer<T> informer;
     private boolean optional;
- private boolean closed;
+    private boolean closed;
 
     PatientInformer(
             ApiServer api, String path, Function<KubernetesClient, Informable<T>> source, ChangeListener<T> listener) {
@@ -43,13 +43,13 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
     }
 
     /** Notes that podpool can do without this watch. */
- synchronized PatientInformer<T> optional() {
- optional = true;
- return this;
- }
+    synchronized PatientInformer<T> optional() {
+        optional = true;
+        return this;
+    }
 
- /**
- * Starts, or starts afresh with a new list.
+    /**
+     * Starts, or starts afresh with a new list.
      *
      * @param started runs when the listener has had all that exists
      * @param refused is told of each failure, and gives the time until the next try
@@ -60,7 +60,7 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
         }
         // A plain call comes first, since an informer that fails logs a stack trace in place of the server's words.
         String first = path + "?limit=1";
- var unused = (optional ? api.callIfAllowed("GET", first, null) : api.call("GET", first, null))
+        var unused = (optional ? api.callIfAllowed("GET", first, null) : api.call("GET", first, null))
                 .thenCompose(listed -> inform(api.client()))
                 .whenComplete((done, failure) -> {
                     if (failure == null) {

@@ -1,21 +1,20 @@
 package dev.podpool.launcher.kubernetes;
 
-import dev.podpool.launcher.rules.CallRefusal;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.podpool.launcher.manifests.IsolationManifests;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.podpool.formats.PoolNames;
-import java.util.Set;
-import dev.podpool.launcher.drivers.SiteDriver;
 import static java.util.concurrent.CompletableFuture.completedFuture;
-
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.events.Node;
+import dev.podpool.formats.PoolNames;
+import dev.podpool.launcher.drivers.SiteDriver;
+import dev.podpool.launcher.manifests.IsolationManifests;
+import dev.podpool.launcher.rules.CallRefusal;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps the NetworkPolicies of one cluster in place. A pool's namespace has one for each tenant that has used it. */
 public final class TenantPolicies {
@@ -53,14 +52,21 @@ public final class TenantPolicies {
         return api.callIfAllowed("POST", policies, policy)
                 .exceptionallyCompose(failure -> {
                     ApiServer.unlessExists(failure);
-                    return api.callIfAllowed("PATCH", policies + "/" + policy.at("/metadata/name").asText(), policy);
+                    return api.callIfAllowed(
+                            "PATCH",
+                            policies + "/" + policy.at("/metadata/name").asText(),
+                            policy);
                 })
                 .exceptionally(failure -> {
-                    CallRefusedException.unless(failure, refusal -> refusal.code() == 403 && refusal.is(CallRefusal.Kind.DENIED));
-                    String pool = PoolNames.of(node.getSite().getProvider(), node.getSite().getPool());
+                    CallRefusedException.unless(
+                            failure, refusal -> refusal.code() == 403 && refusal.is(CallRefusal.Kind.DENIED));
+                    String pool = PoolNames.of(
+                            node.getSite().getProvider(), node.getSite().getPool());
                     if (warnedPools.add(pool)) {
-                        LOG.warn("The pods of different tenants can reach each other in pool {}: {}. Apply the roles in deploy/rbac again, or set isolate-tenants to false",
-                                pool, CallRefusedException.refusal(failure).message());
+                        LOG.warn(
+                                "The pods of different tenants can reach each other in pool {}: {}. Apply the roles in deploy/rbac again, or set isolate-tenants to false",
+                                pool,
+                                CallRefusedException.refusal(failure).message());
                     }
                     return policy;
                 });

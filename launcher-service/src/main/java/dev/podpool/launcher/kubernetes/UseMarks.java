@@ -55,10 +55,12 @@ public record UseMarks(ApiServer api, Node node, NodePart main) {
         String path = main.is(NodePart.Kind.POD)
                 ? ApiServer.core(main.namespace(), "pods/" + main.name())
                 : SiteDriver.NAMESPACES + "/" + main.name();
-        return api.callIfAllowed("PATCH", path + query, patch).thenApply(Optional::of).exceptionally(failure -> {
-            CallRefusedException.unless(failure, UseMarks::isFinal);
-            return Optional.empty();
-        });
+        return api.callIfAllowed("PATCH", path + query, patch)
+                .thenApply(Optional::of)
+                .exceptionally(failure -> {
+                    CallRefusedException.unless(failure, UseMarks::isFinal);
+                    return Optional.empty();
+                });
     }
 
     /** Gives the HTTP status. */

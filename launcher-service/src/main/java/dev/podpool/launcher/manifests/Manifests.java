@@ -1,7 +1,5 @@
 package dev.podpool.launcher.manifests;
 
-import dev.podpool.events.NodeKind;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.events.Launch;
 import dev.podpool.events.Node;
+import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Template;
 import java.math.BigDecimal;
@@ -77,9 +76,9 @@ public final class Manifests {
             put(namespace, "annotations", Map.of(selectorDomain + "/node-selector", selector));
         }
         if (node.getKind() != NodeKind.POD) {
- put(namespace, "labels", Map.of(IsolationManifests.JOB_NAMESPACE, "true"));
- }
- return describe(namespace, node);
+            put(namespace, "labels", Map.of(IsolationManifests.JOB_NAMESPACE, "true"));
+        }
+        return describe(namespace, node);
     }
 
     static ObjectNode object(String apiVersion, String kind, String name) {

@@ -1,7 +1,5 @@
 package dev.podpool.launcher.manifests;
 
-import java.util.stream.Collectors;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,6 +7,7 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,12 +46,18 @@ public record PartMarks(@Nullable String run, @Nullable String holder, boolean q
                         ? annotations.get(REQUEST)
                         : NOBODY,
                 annotations.containsKey(Manifests.QUICK_STOP),
-                INPUT.matcher(annotations.getOrDefault(INPUTS, "")).results().collect(Collectors.toMap(input -> input.group(1), input -> input.group(2), (one, same) -> one)));
+                INPUT.matcher(annotations.getOrDefault(INPUTS, ""))
+                        .results()
+                        .collect(Collectors.toMap(
+                                input -> input.group(1), input -> input.group(2), (one, same) -> one)));
     }
 
     public static void addInputs(ObjectNode pod, Map<String, String> versions) {
         if (!versions.isEmpty()) {
-            String text = versions.entrySet().stream().map(input -> input.getKey() + "=" + input.getValue()).sorted().collect(Collectors.joining(","));
+            String text = versions.entrySet().stream()
+                    .map(input -> input.getKey() + "=" + input.getValue())
+                    .sorted()
+                    .collect(Collectors.joining(","));
             Manifests.put(pod, "annotations", Map.of(INPUTS, text));
         }
     }

@@ -87,7 +87,8 @@ public record NodePlanner(Duration stuckAfter) {
             return NodeStep.report(NodePhase.DISRUPTED, "its host " + main.host() + " is cordoned");
         }
         if (known.isWarm() && known.observed.changedInput() != null) {
-            return NodeStep.report(NodePhase.DISRUPTED, known.observed.changedInput() + " has changed since its pod was made");
+            return NodeStep.report(
+                    NodePhase.DISRUPTED, known.observed.changedInput() + " has changed since its pod was made");
         }
         if (node.getCredentialOrder() == null) {
             if (watching && known.needsMark()) {

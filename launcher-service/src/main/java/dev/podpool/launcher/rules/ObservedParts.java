@@ -32,7 +32,7 @@ public final class ObservedParts {
     private @Nullable Warning warning;
     private Predicate<NodePart> isOwn = part -> true;
     private @Nullable String changedInput;
- private boolean confirmed;
+    private boolean confirmed;
     private int version;
 
     /** The node's own parts. */
@@ -129,7 +129,8 @@ public final class ObservedParts {
     }
 
     /** An input of the pod that has changed since the pod was made. */
-    @Nullable String changedInput() {
+    @Nullable
+    String changedInput() {
         return changedInput;
     }
 

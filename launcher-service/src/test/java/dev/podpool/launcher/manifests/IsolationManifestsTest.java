@@ -1,18 +1,17 @@
 package dev.podpool.launcher.manifests;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.podpool.events.Driver;
-import dev.podpool.events.Isolation;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.podpool.events.NodeKind;
-import dev.podpool.launcher.Nodes;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.events.Driver;
+import dev.podpool.events.Isolation;
 import dev.podpool.events.Node;
+import dev.podpool.events.NodeKind;
+import dev.podpool.launcher.Nodes;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reads a policy as Kubernetes defines it, since the test cluster's network enforces none. */
 class IsolationManifestsTest {
@@ -32,13 +31,21 @@ class IsolationManifestsTest {
         if (kind == null) {
             return new Workload(none, none);
         }
-        JsonNode pod = Manifests.pod(node(kind == NodeKind.POD ? tenant : "blue", NodeKind.POD)).at("/metadata/labels");
-        return new Workload(pod, kind == NodeKind.POD ? none : Manifests.namespace(node(tenant, kind), "ci").at("/metadata/labels"));
+        JsonNode pod = Manifests.pod(node(kind == NodeKind.POD ? tenant : "blue", NodeKind.POD))
+                .at("/metadata/labels");
+        return new Workload(
+                pod,
+                kind == NodeKind.POD
+                        ? none
+                        : Manifests.namespace(node(tenant, kind), "ci").at("/metadata/labels"));
     }
 
     private static boolean matches(JsonNode selector, JsonNode labels) {
-        return selector.path("matchLabels").propertyStream().allMatch(pair -> pair.getValue().equals(labels.get(pair.getKey())))
-                && selector.path("matchExpressions").valueStream().noneMatch(absent -> labels.has(absent.path("key").asText()));
+        return selector.path("matchLabels").propertyStream().allMatch(pair -> pair.getValue()
+                        .equals(labels.get(pair.getKey())))
+                && selector.path("matchExpressions")
+                        .valueStream()
+                        .noneMatch(absent -> labels.has(absent.path("key").asText()));
     }
 
     @ParameterizedTest(name = "{0} {1} to {2} {3}: {4}")
@@ -57,12 +64,17 @@ class IsolationManifestsTest {
             green, NAMESPACE, green, NAMESPACE, true
             """)
     void onlyOtherTenantsAreKeptOut(String from, NodeKind fromKind, String to, NodeKind toKind, boolean open) {
-        JsonNode spec = IsolationManifests.policy(node(to, toKind)).orElseThrow().path("spec");
+        JsonNode spec =
+                IsolationManifests.policy(node(to, toKind)).orElseThrow().path("spec");
         Workload source = workload(from, fromKind);
 
-        assertThat(matches(spec.path("podSelector"), workload(to, toKind).podLabels())).isTrue();
-        assertThat(spec.at("/ingress/0/from").valueStream()
-                        .anyMatch(peer -> !peer.has("ipBlock") && matches(peer.path("namespaceSelector"), source.namespaceLabels()) && matches(peer.path("podSelector"), source.podLabels())))
+        assertThat(matches(spec.path("podSelector"), workload(to, toKind).podLabels()))
+                .isTrue();
+        assertThat(spec.at("/ingress/0/from")
+                        .valueStream()
+                        .anyMatch(peer -> !peer.has("ipBlock")
+                                && matches(peer.path("namespaceSelector"), source.namespaceLabels())
+                                && matches(peer.path("podSelector"), source.podLabels())))
                 .isEqualTo(open);
     }
 
@@ -71,7 +83,8 @@ class IsolationManifestsTest {
         Node node = node("blue", NodeKind.POD);
         node.setIsolation(new Isolation(List.of("10.42.0.0/16")));
 
-        assertThat(IsolationManifests.policy(node).orElseThrow().findValues("ipBlock")).map(JsonNode::toString)
+        assertThat(IsolationManifests.policy(node).orElseThrow().findValues("ipBlock"))
+                .map(JsonNode::toString)
                 .containsExactly("{\"cidr\":\"0.0.0.0/0\",\"except\":[\"10.42.0.0/16\"]}", "{\"cidr\":\"::/0\"}");
     }
 }

@@ -1,7 +1,5 @@
 package dev.podpool.launcher.rules;
 
-import java.util.Map;
-
 import static dev.podpool.launcher.Nodes.START;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +18,7 @@ import dev.podpool.launcher.rules.Verdict.Health;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

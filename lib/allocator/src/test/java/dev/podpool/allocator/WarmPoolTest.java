@@ -161,7 +161,9 @@ class WarmPoolTest {
 
         Rig slow = warmed(pool("ci", UNLIMITED, "a"), new Label("a", 1, 10));
         slow.pass(610);
-        assertThat(slow.liveNodes()).extracting(Node::getState).containsExactly(NodeState.DELETING, NodeState.LAUNCHING);
+        assertThat(slow.liveNodes())
+                .extracting(Node::getState)
+                .containsExactly(NodeState.DELETING, NodeState.LAUNCHING);
     }
 
     @Test

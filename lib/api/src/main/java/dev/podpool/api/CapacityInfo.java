@@ -12,6 +12,7 @@ import java.util.Map;
  * @param used By resource, from reservation until the node is gone.
  * @param waiting The waiting requests that it could serve, or that the tenant has.
  * @param labels What a pool offers.
+ * @param resting The labels that rest in a pool because their launches keep failing, each with the last cause.
  * @param drained Whether this is a provider that has been drained, or one of its pools.
  */
 public record CapacityInfo(
@@ -21,4 +22,5 @@ public record CapacityInfo(
         Map<String, Double> used,
         int waiting,
         List<String> labels,
+        Map<String, String> resting,
         boolean drained) {}

@@ -1,7 +1,5 @@
 package dev.podpool.config;
 
-import dev.podpool.config.yaml.Variables;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectWriter;
@@ -9,6 +7,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.config.yaml.Scalars;
+import dev.podpool.config.yaml.Variables;
 import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.events.Driver;
@@ -56,7 +55,7 @@ final class LabelReader {
             }
             pod.ifPresent(json -> VolumeClaims.add(claims, defaults.storageClass(), json, !spec.present() && !windows));
             pod.ifPresent(json -> template.setPodSpec(Variables.withReferences(write(json))));
- template.setGenerated(!spec.present());
+            template.setGenerated(!spec.present());
         } else if (claims.present()) {
             claims.error("needs a label of type pod");
         } else if (spec.present() || label.has("image")) {

@@ -13,8 +13,8 @@ public final class NameRules {
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}&&[^\\u200C\\u200D]]|^\\p{Z}|\\p{Z}$");
 
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
-    private static final Pattern NETWORK = Pattern.compile(
-            OCTET + "(\\." + OCTET + "){3}/([1-9]|[12]\\d|3[0-2])|\\p{XDigit}{0,4}(:\\p{XDigit}{0,4}){2,7}/([1-9]\\d?|1[01]\\d|12[0-8])");
+    private static final Pattern NETWORK = Pattern.compile(OCTET + "(\\." + OCTET
+            + "){3}/([1-9]|[12]\\d|3[0-2])|\\p{XDigit}{0,4}(:\\p{XDigit}{0,4}){2,7}/([1-9]\\d?|1[01]\\d|12[0-8])");
 
     private NameRules() {}
 

@@ -1,7 +1,5 @@
 package dev.podpool.config;
 
-import java.util.stream.Stream;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,7 +16,9 @@ final class PodSpecs {
      * Process 1 gets no signal from inside its container but those that it traps, so a job that kills processes cannot
      * end this shell. It heeds SIGTERM only after {@link #BEFORE_STOP}, which only the kubelet runs.
      */
-    private static final List<String> IDLE = List.of("/bin/sh", "-c",
+    private static final List<String> IDLE = List.of(
+            "/bin/sh",
+            "-c",
             "trap '' HUP INT QUIT TERM; trap 'trap \"exit 0\" TERM' USR2; while :; do sleep 3600 & wait $!; done");
 
     private static final List<String> BEFORE_STOP = List.of("/bin/sh", "-c", "kill -s USR2 1");
@@ -26,15 +26,14 @@ final class PodSpecs {
     /** Every Windows base image has these two programs, while Nano Server has no PowerShell. */
     private static final List<String> IDLE_ON_WINDOWS = List.of("cmd.exe", "/c", "ping -t 127.0.0.1 >NUL");
 
-    
-
     private PodSpecs() {}
 
     static ObjectNode generated(YamlSection label, String name, boolean windows, LabelDefaults defaults) {
         ObjectNode pod = JsonNodeFactory.instance
                 .objectNode()
                 .put("restartPolicy", "Never")
-                .put("enableServiceLinks", false).put("terminationGracePeriodSeconds", 1);
+                .put("enableServiceLinks", false)
+                .put("terminationGracePeriodSeconds", 1);
         ObjectNode container = pod.putArray("containers").addObject().put("name", NameRules.containerFor(name));
         (windows ? IDLE_ON_WINDOWS : IDLE).forEach(container.putArray("command")::add);
         if (!windows) {
@@ -42,11 +41,19 @@ final class PodSpecs {
         }
         container(label, defaults, container);
         ServiceContainers.add(label.get("services"), defaults, pod);
-        label.get("service-account").as(NameRules::dnsSubdomain).ifPresentOrElse(
-                account -> pod.put("serviceAccountName", account), () -> pod.put("automountServiceAccountToken", false));
+        label.get("service-account")
+                .as(NameRules::dnsSubdomain)
+                .ifPresentOrElse(
+                        account -> pod.put("serviceAccountName", account),
+                        () -> pod.put("automountServiceAccountToken", false));
         label.get("runtime-class").as(NameRules::dnsSubdomain).ifPresent(chosen -> pod.put("runtimeClassName", chosen));
-        label.get("priority-class").as(NameRules::dnsSubdomain).ifPresent(chosen -> pod.put("priorityClassName", chosen));
-        label.get("tolerations").sections("a toleration").forEach(item -> toleration(item, pod.withArrayProperty("tolerations").addObject()));
+        label.get("priority-class")
+                .as(NameRules::dnsSubdomain)
+                .ifPresent(chosen -> pod.put("priorityClassName", chosen));
+        label.get("tolerations")
+                .sections("a toleration")
+                .forEach(item ->
+                        toleration(item, pod.withArrayProperty("tolerations").addObject()));
         label.get("node-selector")
                 .textMap(NameRules::qualified, NameRules::labelValue)
                 .forEach((key, value) -> pod.withObjectProperty("nodeSelector").put(key, value));
@@ -55,18 +62,20 @@ final class PodSpecs {
         for (YamlValue secret : label.get("image-pull-secrets").list()) {
             pod.withArrayProperty("imagePullSecrets").addObject().put("name", secretName(secret));
         }
-        
+
         return pod;
     }
-
-    
 
     private static void toleration(YamlSection item, ObjectNode json) {
         item.get("key").as(NameRules::qualified).ifPresent(key -> json.put("key", key));
         item.get("operator").as(Scalars.oneOf("Equal", "Exists")).ifPresent(operator -> json.put("operator", operator));
         item.get("value").as(NameRules::labelValue).ifPresent(value -> json.put("value", value));
-        item.get("effect").as(Scalars.oneOf("NoSchedule", "PreferNoSchedule", "NoExecute")).ifPresent(effect -> json.put("effect", effect));
-        item.get("tolerationSeconds").as(Scalars.atLeast(0)).ifPresent(seconds -> json.put("tolerationSeconds", seconds));
+        item.get("effect")
+                .as(Scalars.oneOf("NoSchedule", "PreferNoSchedule", "NoExecute"))
+                .ifPresent(effect -> json.put("effect", effect));
+        item.get("tolerationSeconds")
+                .as(Scalars.atLeast(0))
+                .ifPresent(seconds -> json.put("tolerationSeconds", seconds));
         item.finish();
     }
 
@@ -89,8 +98,8 @@ final class PodSpecs {
     }
 
     /** Reads the keys that the job's container and a service have in common. */
- static void container(YamlSection label, LabelDefaults defaults, ObjectNode container) {
- resources(label, defaults, container);
+    static void container(YamlSection label, LabelDefaults defaults, ObjectNode container) {
+        resources(label, defaults, container);
         label.get("image").as(NameRules::image).ifPresent(image -> container.put("image", image));
         container.put(
                 "imagePullPolicy",
@@ -100,7 +109,9 @@ final class PodSpecs {
         label.get("privileged")
                 .as(Scalars::bool)
                 .ifPresent(privileged -> container.putObject("securityContext").put("privileged", privileged));
- label.get("run-as-user").as(Scalars.atLeast(0)).ifPresent(user -> container.withObjectProperty("securityContext").put("runAsUser", user));
+        label.get("run-as-user").as(Scalars.atLeast(0)).ifPresent(user -> container
+                .withObjectProperty("securityContext")
+                .put("runAsUser", user));
         for (YamlSection variable : label.get("env").sections("an env item")) {
             variable(variable, container.withArrayProperty("env").addObject());
         }

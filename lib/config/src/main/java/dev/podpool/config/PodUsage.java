@@ -52,7 +52,7 @@ public final class PodUsage {
     }
 
     /** Kubernetes' quantities by resource, in podpool's names and units. */
- public static Map<String, Double> amounts(JsonNode quantities) {
+    public static Map<String, Double> amounts(JsonNode quantities) {
         Map<String, Double> amounts = new HashMap<>();
         for (var entry : quantities.properties()) {
             ResourceType resource = ResourceType.named(entry.getKey());

@@ -1,8 +1,5 @@
 package dev.podpool.config;
 
-import dev.podpool.events.Isolation;
-import org.jspecify.annotations.Nullable;
-
 import static dev.podpool.config.yaml.Remarks.quote;
 
 import dev.podpool.config.yaml.KubernetesJson;
@@ -11,6 +8,7 @@ import dev.podpool.config.yaml.Spelling;
 import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.YamlValue;
 import dev.podpool.events.Driver;
+import dev.podpool.events.Isolation;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
@@ -23,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads providers and their pools, and adds to those the labels that Software Factory's fragments give them. */
 public final class ProviderReader {
@@ -81,7 +80,7 @@ public final class ProviderReader {
         provider.setMaxConcurrency(
                 maxConcurrency(section.get("max-concurrency")).orElse(null));
         provider.setIsolation(isolation(section));
- provider.setLimits(LimitKeys.providerTotals(section));
+        provider.setLimits(LimitKeys.providerTotals(section));
         provider.setPools(new ArrayList<>());
         var defaults = new PoolDefaults(
                 section.get("priority").as(Scalars::anyInteger).orElse(100),
@@ -125,7 +124,9 @@ public final class ProviderReader {
     }
 
     private static @Nullable Isolation isolation(YamlSection provider) {
-        List<String> networks = provider.get("pod-networks").list().stream().flatMap(network -> network.as(NameRules::network).stream()).toList();
+        List<String> networks = provider.get("pod-networks").list().stream()
+                .flatMap(network -> network.as(NameRules::network).stream())
+                .toList();
         return provider.get("isolate-tenants").as(Scalars::bool).orElse(true) ? new Isolation(networks) : null;
     }
 

@@ -1,14 +1,13 @@
 package dev.podpool.config;
 
-import java.util.HashSet;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.podpool.config.yaml.Remarks;
 import dev.podpool.config.yaml.Scalars;
-import java.util.Set;
 import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.YamlValue;
-
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
 
 /** Turns a label's {@code services} into containers beside the job's. The pod is ready only once all have started. */
 final class ServiceContainers {
@@ -50,7 +49,11 @@ final class ServiceContainers {
             service.note("a service with neither port nor ready-command counts as ready as soon as it has started");
             return;
         }
-        container.set("startupProbe", probe.put("periodSeconds", 1).put("timeoutSeconds", PROBE_TIMEOUT_SECONDS).put("failureThreshold", Integer.MAX_VALUE));
+        container.set(
+                "startupProbe",
+                probe.put("periodSeconds", 1)
+                        .put("timeoutSeconds", PROBE_TIMEOUT_SECONDS)
+                        .put("failureThreshold", Integer.MAX_VALUE));
     }
 
     private static void words(YamlValue list, ObjectNode parent, String field) {

@@ -1,7 +1,5 @@
 package dev.podpool.config;
 
-import java.util.regex.Pattern;
-
 import static dev.podpool.config.yaml.Remarks.quote;
 
 import dev.podpool.client.Configs;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The top-level keys. A new one is a line in {@link #read}. */
@@ -60,8 +59,10 @@ final class TopLevelReader {
 
     /** Bounds the age of warm nodes whose images, secrets or config maps can change while the config does not. */
     private static int defaultAge(YamlSection label, Map<String, List<Template>> offered) {
-        boolean canGetStale = label.has("min-ready") && offered.getOrDefault(label.get("name").spelling(), List.of()).stream()
-                .anyMatch(template -> template.getPodSpec() != null && CHANGEABLE.matcher(template.getPodSpec()).find());
+        boolean canGetStale = label.has("min-ready")
+                && offered.getOrDefault(label.get("name").spelling(), List.of()).stream()
+                        .anyMatch(template -> template.getPodSpec() != null
+                                && CHANGEABLE.matcher(template.getPodSpec()).find());
         return canGetStale ? DEFAULT_READY_AGE : 0;
     }
 
@@ -75,7 +76,9 @@ final class TopLevelReader {
             var label = new Label(
                     section.require("name").as(NameRules::name).orElse(""),
                     section.get("min-ready").as(TopLevelReader::zeroIfNegative).orElse(0),
-                    section.get("max-ready-age").as(TopLevelReader::zeroIfNegative).orElseGet(() -> defaultAge(section, offered)));
+                    section.get("max-ready-age")
+                            .as(TopLevelReader::zeroIfNegative)
+                            .orElseGet(() -> defaultAge(section, offered)));
             if (!label.equals(labels.put(label.getName(), label))) {
                 names.claim(label.getName(), section);
             }

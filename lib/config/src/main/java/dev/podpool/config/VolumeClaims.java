@@ -1,11 +1,9 @@
 package dev.podpool.config;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.stream.Stream;
-
 import static dev.podpool.config.yaml.Remarks.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.config.yaml.Scalars;
 import dev.podpool.config.yaml.YamlSection;
@@ -15,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Turns {@code volume-claims} into generic ephemeral volumes, whose claims Kubernetes makes and removes with the pod. */
 final class VolumeClaims {
@@ -22,19 +21,19 @@ final class VolumeClaims {
 
     private static final int GROUP = 1000;
 
- private VolumeClaims() {}
+    private VolumeClaims() {}
 
     static Optional<String> storageClass(YamlSection section) {
         return section.get("storage-class-name").as(NameRules::dnsSubdomain);
     }
 
     /**
- * Mounts the claims in the pod's first container.
- *
- * @param forAnyUser whether to make them writable for a user other than root
- */
+     * Mounts the claims in the pod's first container.
+     *
+     * @param forAnyUser whether to make them writable for a user other than root
+     */
     static void add(YamlValue claims, Optional<String> defaultClass, ObjectNode pod, boolean forAnyUser) {
- ArrayNode mounts = pod.arrayNode();
+        ArrayNode mounts = pod.arrayNode();
         Set<String> names = taken(pod.path("volumes"), "name");
         ObjectNode container = (ObjectNode) pod.path("containers").get(0);
         Set<String> paths = taken(container.path("volumeMounts"), "mountPath");
@@ -49,10 +48,14 @@ final class VolumeClaims {
             claim.require("size").as(Quantity::size).ifPresent(size -> spec.withObject("/resources/requests")
                     .put("storage", size.toString()));
             storageClass(claim).or(() -> defaultClass).ifPresent(chosen -> spec.put("storageClassName", chosen));
-            container.withArrayProperty("volumeMounts").add(mounts.addObject().put("name", name).put("mountPath", path));
+            container
+                    .withArrayProperty("volumeMounts")
+                    .add(mounts.addObject().put("name", name).put("mountPath", path));
             claim.finish();
         }
-        if (forAnyUser && !mounts.isEmpty() && container.at("/securityContext/runAsUser").asInt(GROUP) != 0) {
+        if (forAnyUser
+                && !mounts.isEmpty()
+                && container.at("/securityContext/runAsUser").asInt(GROUP) != 0) {
             giveToGroup(pod, container);
             openAsRoot(pod, container, mounts);
         }
@@ -61,18 +64,27 @@ final class VolumeClaims {
     /** Kubernetes also changes the modes of the pod's other volumes, so a label that relies on those must name its user. */
     private static void giveToGroup(ObjectNode pod, JsonNode job) {
         JsonNode user = job.at("/securityContext/runAsUser");
-        if (!user.isMissingNode() || Stream.of("persistentVolumeClaim", "defaultMode", "mode").allMatch(field -> pod.path("volumes").findValue(field) == null)) {
-            pod.putObject("securityContext").put("fsGroup", user.asInt(GROUP)).put("fsGroupChangePolicy", "OnRootMismatch");
+        if (!user.isMissingNode()
+                || Stream.of("persistentVolumeClaim", "defaultMode", "mode")
+                        .allMatch(field -> pod.path("volumes").findValue(field) == null)) {
+            pod.putObject("securityContext")
+                    .put("fsGroup", user.asInt(GROUP))
+                    .put("fsGroupChangePolicy", "OnRootMismatch");
         }
     }
 
     /** Some storage ignores fsGroup, host paths and NFS among it. The launcher drops this container where root is refused. */
     private static void openAsRoot(ObjectNode pod, ObjectNode job, ArrayNode mounts) {
-        ObjectNode init = job.deepCopy().retain("image", "imagePullPolicy", "resources").put("name", "podpool-open-claims");
+        ObjectNode init =
+                job.deepCopy().retain("image", "imagePullPolicy", "resources").put("name", "podpool-open-claims");
         pod.putArray("initContainers").add(init);
         init.putObject("securityContext").put("runAsUser", 0);
         init.set("volumeMounts", mounts.deepCopy());
-        ArrayNode command = init.putArray("command").add("/bin/sh").add("-c").add("chmod a+rwx \"$@\"; exit 0").add("sh");
+        ArrayNode command = init.putArray("command")
+                .add("/bin/sh")
+                .add("-c")
+                .add("chmod a+rwx \"$@\"; exit 0")
+                .add("sh");
         mounts.forEach(mount -> command.add(mount.path("mountPath")));
     }
 

@@ -95,15 +95,23 @@ class FilesTest {
                           - name: raw
                             spec: {containers: [{name: job, env: *shared}]}
                 """);
-        var environment = Map.of("NODEPOOL_SECRET", "hunter2 \" #", "NODEPOOL_IMAGE", "busybox", "NODEPOOL_KEY", "max-servers: 1");
+        var environment = Map.of(
+                "NODEPOOL_SECRET", "hunter2 \" #", "NODEPOOL_IMAGE", "busybox", "NODEPOOL_KEY", "max-servers: 1");
 
-        assertThat(ConfigLoader.load(file, Optional.empty(), environment).config().toString())
+        assertThat(ConfigLoader.load(file, Optional.empty(), environment)
+                        .config()
+                        .toString())
                 .contains("a %(NODEPOOL_SECRET) b", "busybox")
                 .doesNotContain("hunter2", "\uE001");
-        assertThat(errors(() -> ConfigLoader.load(file, Optional.empty(), Map.of("NODEPOOL_IMAGE", "a", "NODEPOOL_KEY", ""))))
-                .isNotEmpty().allMatch(error -> error.contains("NODEPOOL_SECRET, which is not set"));
+        assertThat(errors(() ->
+                        ConfigLoader.load(file, Optional.empty(), Map.of("NODEPOOL_IMAGE", "a", "NODEPOOL_KEY", ""))))
+                .isNotEmpty()
+                .allMatch(error -> error.contains("NODEPOOL_SECRET, which is not set"));
         Path list = write("b.yaml", yaml("", "", "env: %(NODEPOOL_SECRET)"));
-        assertThat(errors(() -> ConfigLoader.load(list, Optional.empty(), environment))).singleElement().asString().contains("published in clear");
+        assertThat(errors(() -> ConfigLoader.load(list, Optional.empty(), environment)))
+                .singleElement()
+                .asString()
+                .contains("published in clear");
     }
 
     @Test

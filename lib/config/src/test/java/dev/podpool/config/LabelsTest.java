@@ -130,10 +130,15 @@ class LabelsTest {
     void servicesCountAgainstLimitsAndTheirMistakesAreNamed() {
         String services = "services: [{name: db, image: pg, memory: 256}, {name: %s, image: redis, cpu: 0.5}]";
 
-        assertThat(template(yaml("", "default-label-cpu: 1", services.formatted("cache"))).getResources())
+        assertThat(template(yaml("", "default-label-cpu: 1", services.formatted("cache")))
+                        .getResources())
                 .isEqualTo(Map.of("cores", 2.5, "ram", 256.0));
-        assertThat(ConfigTexts.errors(yaml("", "", services.formatted("small")))).singleElement().asString().contains("is already used");
-        assertThat(ConfigTexts.errors(yaml("", "", "services: [{name: db, prot: 1}]"))).hasSize(2);
+        assertThat(ConfigTexts.errors(yaml("", "", services.formatted("small"))))
+                .singleElement()
+                .asString()
+                .contains("is already used");
+        assertThat(ConfigTexts.errors(yaml("", "", "services: [{name: db, prot: 1}]")))
+                .hasSize(2);
     }
 
     @ParameterizedTest
@@ -145,7 +150,10 @@ class LabelsTest {
             volumes: [{name: key, secret: {defaultMode: 0400}}], run-as-user: 7 | 7
             """)
     void anyUserCanWriteToItsClaimsUnlessThatWouldChangeOtherVolumes(String keys, int group) {
-        assertThat(pod(yaml("", "", keys + ", " + CLAIM.formatted(""))).at("/securityContext/fsGroup").asInt()).isEqualTo(group);
+        assertThat(pod(yaml("", "", keys + ", " + CLAIM.formatted("")))
+                        .at("/securityContext/fsGroup")
+                        .asInt())
+                .isEqualTo(group);
     }
 
     @Test

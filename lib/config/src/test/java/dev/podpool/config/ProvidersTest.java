@@ -1,7 +1,5 @@
 package dev.podpool.config;
 
-import dev.podpool.events.Isolation;
-
 import static dev.podpool.config.ConfigTexts.config;
 import static dev.podpool.config.ConfigTexts.minimal;
 import static dev.podpool.config.ConfigTexts.notes;
@@ -10,6 +8,7 @@ import static dev.podpool.config.ConfigTexts.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podpool.config.LoadedConfig.Webapp;
+import dev.podpool.events.Isolation;
 import dev.podpool.events.Label;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Tenant;
@@ -28,7 +27,8 @@ class ProvidersTest {
         assertThat(provider)
                 .isEqualTo(Provider.newBuilder()
                         .setName("ci")
-                        .setContext("here").setIsolation(Isolation.newBuilder().build())
+                        .setContext("here")
+                        .setIsolation(Isolation.newBuilder().build())
                         .setPools(provider.getPools())
                         .build());
         assertThat(notes(minimal())).isEmpty();
@@ -36,23 +36,43 @@ class ProvidersTest {
 
     @Test
     void isolationTakesPodNetworksOrIsSwitchedOff() {
-        assertThat(config(yaml("pod-networks: [10.42.0.0/16, 'fd00::/48']", "", "")).getProviders().get(0).getIsolation().getPodNetworks())
+        assertThat(config(yaml("pod-networks: [10.42.0.0/16, 'fd00::/48']", "", ""))
+                        .getProviders()
+                        .get(0)
+                        .getIsolation()
+                        .getPodNetworks())
                 .containsExactly("10.42.0.0/16", "fd00::/48");
-        assertThat(config(yaml("isolate-tenants: false", "", "")).getProviders().get(0).getIsolation()).isNull();
-        assertThat(ConfigTexts.errors(yaml("pod-networks: [10.42.0.0, 300.0.0.0/8]", "", ""))).hasSize(2);
+        assertThat(config(yaml("isolate-tenants: false", "", ""))
+                        .getProviders()
+                        .get(0)
+                        .getIsolation())
+                .isNull();
+        assertThat(ConfigTexts.errors(yaml("pod-networks: [10.42.0.0, 300.0.0.0/8]", "", "")))
+                .hasSize(2);
     }
 
     @Test
     void aWarmNodesAgeIsBoundedIfWhatItWasMadeFromCanChange() {
         String pinned = "image: 'a@sha256:00'";
         Map<String, Integer> ages = Map.of(
-                "image: 'a:1'", 3600,
-                pinned, 0,
-                pinned + ", env: [{name: A, valueFrom: {secretKeyRef: {name: a, key: b}}}]", 3600);
+                "image: 'a:1'",
+                3600,
+                pinned,
+                0,
+                pinned + ", env: [{name: A, valueFrom: {secretKeyRef: {name: a, key: b}}}]",
+                3600);
         ages.forEach((label, seconds) -> {
             String providers = yaml("openshiftpods", "", "", label);
-            assertThat(config(providers + "labels: [{name: small, min-ready: 1}]").getLabels().get(0).getMaxReadyAgeSeconds()).isEqualTo(seconds);
-            assertThat(config(providers + "labels: [{name: small, min-ready: 1, max-ready-age: 0}]").getLabels().get(0).getMaxReadyAgeSeconds()).isZero();
+            assertThat(config(providers + "labels: [{name: small, min-ready: 1}]")
+                            .getLabels()
+                            .get(0)
+                            .getMaxReadyAgeSeconds())
+                    .isEqualTo(seconds);
+            assertThat(config(providers + "labels: [{name: small, min-ready: 1, max-ready-age: 0}]")
+                            .getLabels()
+                            .get(0)
+                            .getMaxReadyAgeSeconds())
+                    .isZero();
         });
     }
 

@@ -1,14 +1,11 @@
 package dev.podpool.kubernetes;
 
-import java.util.regex.Pattern;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** A change to a pod spec that podpool has generated, which makes a namespace admit the pod that it has refused. */
 public enum AdmissionFix {
@@ -24,12 +21,17 @@ public enum AdmissionFix {
     RESTRICT("violates PodSecurity \"restricted") {
         @Override
         public void apply(ObjectNode spec) {
-            ObjectNode pod = spec.withObjectProperty("securityContext").put("runAsNonRoot", true).put("runAsUser", USER);
+            ObjectNode pod = spec.withObjectProperty("securityContext")
+                    .put("runAsNonRoot", true)
+                    .put("runAsUser", USER);
             pod.putObject("seccompProfile").put("type", "RuntimeDefault");
             for (JsonNode container : spec.path("containers")) {
                 ObjectNode context = ((ObjectNode) container).withObjectProperty("securityContext");
                 if (!context.path("privileged").asBoolean()) {
-                    context.put("allowPrivilegeEscalation", false).putObject("capabilities").putArray("drop").add("ALL");
+                    context.put("allowPrivilegeEscalation", false)
+                            .putObject("capabilities")
+                            .putArray("drop")
+                            .add("ALL");
                 }
             }
         }
@@ -56,6 +58,9 @@ public enum AdmissionFix {
 
     /** The fix that answers a refusal, unless it is among those already made. */
     public static Optional<AdmissionFix> answering(String refusal, Set<AdmissionFix> made) {
-        return Stream.of(values()).filter(fix -> !made.contains(fix) && Pattern.compile(fix.symptom).matcher(refusal).find()).findFirst();
+        return Stream.of(values())
+                .filter(fix -> !made.contains(fix)
+                        && Pattern.compile(fix.symptom).matcher(refusal).find())
+                .findFirst();
     }
 }

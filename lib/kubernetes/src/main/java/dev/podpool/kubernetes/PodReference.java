@@ -5,9 +5,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-
+import java.util.stream.Stream;
 
 /**
  * An object of its namespace that a pod spec names.
@@ -31,10 +30,12 @@ public record PodReference(String resource, String name, boolean optional) {
     /** What the pod's containers read. Pull secrets are not among that. */
     public static List<PodReference> in(JsonNode spec) {
         Set<PodReference> found = new LinkedHashSet<>();
-        FIELDS.forEach((field, resource) -> spec.findValues(field).forEach(reference -> Stream.of("name", "secretName", "claimName")
+        FIELDS.forEach((field, resource) -> spec.findValues(field).forEach(reference -> Stream.of(
+                        "name", "secretName", "claimName")
                 .map(reference::path)
                 .filter(JsonNode::isTextual)
-                .forEach(name -> found.add(new PodReference(resource, name.asText(), reference.path("optional").asBoolean())))));
+                .forEach(name -> found.add(new PodReference(
+                        resource, name.asText(), reference.path("optional").asBoolean())))));
         return List.copyOf(found);
     }
 

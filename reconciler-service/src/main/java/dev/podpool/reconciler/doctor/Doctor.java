@@ -24,7 +24,9 @@ public record Doctor(Clusters clusters, List<ClusterCheck> checks) {
 
     /** What the reconciler checks when a config arrives. Its account is not the launcher's, so rights are left out. */
     public static Doctor forReconciler(Clusters clusters) {
-        return new Doctor(clusters, List.of(NamespaceCheck::examine, StorageCheck::examine, PodCheck::examine, ReferenceCheck::examine));
+        return new Doctor(
+                clusters,
+                List.of(NamespaceCheck::examine, StorageCheck::examine, PodCheck::examine, ReferenceCheck::examine));
     }
 
     /** What {@code podpool doctor} checks. */

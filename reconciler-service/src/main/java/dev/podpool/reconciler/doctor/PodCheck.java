@@ -1,10 +1,5 @@
 package dev.podpool.reconciler.doctor;
 
-import dev.podpool.kubernetes.AdmissionFix;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-
 import static dev.podpool.config.NodeSelectors.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,16 +9,20 @@ import dev.podpool.events.NodeKind;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
+import dev.podpool.kubernetes.AdmissionFix;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.kubernetes.Finding.Level;
 import dev.podpool.reconciler.doctor.DryRun.Admission;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import io.fabric8.kubernetes.api.model.Node;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -139,8 +138,14 @@ final class PodCheck {
 
     private Finding placement(String subject, Map<String, String> selector, Template template) {
         String effective = selector.isEmpty() ? "no node selector" : "node selector " + format(selector);
-        return matches.computeIfAbsent(selector, this::matchingHosts).map(hosts -> !hosts.isEmpty() ? HostFit.whyNone(hosts, spec(template))
-                                .map(why -> Finding.warning(subject, "no host could hold its pod: " + why, "ask for less, add a toleration, or add a host; ignore this if the cluster scales up to such hosts"))
+        return matches.computeIfAbsent(selector, this::matchingHosts)
+                .map(hosts -> !hosts.isEmpty()
+                        ? HostFit.whyNone(hosts, spec(template))
+                                .map(
+                                        why -> Finding.warning(
+                                                subject,
+                                                "no host could hold its pod: " + why,
+                                                "ask for less, add a toleration, or add a host; ignore this if the cluster scales up to such hosts"))
                                 .orElse(Finding.ok(subject, effective + "; a node matches"))
                         : Finding.warning(
                                 subject,
@@ -153,10 +158,8 @@ final class PodCheck {
         try {
             var options = new ListOptionsBuilder()
                     .withLabelSelector(selector.isEmpty() ? null : format(selector))
-                    .withFieldSelector("spec.unschedulable=false")
-                    ;
-            return Optional.of(
-                    target.client().nodes().list(options.build()).getItems());
+                    .withFieldSelector("spec.unschedulable=false");
+            return Optional.of(target.client().nodes().list(options.build()).getItems());
         } catch (KubernetesClientException e) {
             findings.accept(Finding.unchecked(target.subject(), "that nodes match the selectors", "list nodes", e));
             return Optional.empty();

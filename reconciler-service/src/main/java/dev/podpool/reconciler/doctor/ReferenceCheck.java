@@ -1,20 +1,18 @@
 package dev.podpool.reconciler.doctor;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.podpool.events.Driver;
-import dev.podpool.kubernetes.Finding;
-import java.util.HashMap;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.events.Driver;
+import dev.podpool.events.Pool;
+import dev.podpool.formats.KubernetesNames;
+import dev.podpool.kubernetes.Finding;
+import dev.podpool.kubernetes.PodReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import dev.podpool.formats.KubernetesNames;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.podpool.kubernetes.PodReference;
-
-
-import dev.podpool.events.Pool;
+import java.util.function.Consumer;
 
 /** Whether the secrets, config maps and claims that labels name exist. Admission does not look, and pods would hang. */
 final class ReferenceCheck {
@@ -28,14 +26,21 @@ final class ReferenceCheck {
             List<PodReference> references = new ArrayList<>(PodReference.in(spec));
             references.removeIf(PodReference::optional);
             // A pod starts without its pull secret if the host has the image.
-            spec.path("imagePullSecrets").forEach(secret -> references.add(new PodReference("secrets", secret.path("name").asText(), true)));
+            spec.path("imagePullSecrets")
+                    .forEach(secret -> references.add(
+                            new PodReference("secrets", secret.path("name").asText(), true)));
             for (PodReference reference : references) {
                 if (provider.getDriver() != Driver.OPENSHIFTPODS) {
-                    findings.accept(Finding.warning(subject, "needs " + reference + ", which a node's new namespace does not have", "have the cluster copy it to each new namespace, or use driver openshiftpods"));
+                    findings.accept(Finding.warning(
+                            subject,
+                            "needs " + reference + ", which a node's new namespace does not have",
+                            "have the cluster copy it to each new namespace, or use driver openshiftpods"));
                     continue;
                 }
                 try {
-                    if (!existing.computeIfAbsent(List.of(pool.getName(), reference.toString()), key -> exists(target.client(), pool, reference))) {
+                    if (!existing.computeIfAbsent(
+                            List.of(pool.getName(), reference.toString()),
+                            key -> exists(target.client(), pool, reference))) {
                         findings.accept(new Finding(
                                 reference.optional() ? Finding.Level.WARNING : Finding.Level.PROBLEM,
                                 subject,
@@ -43,7 +48,11 @@ final class ReferenceCheck {
                                 "create it, or correct its name in the label"));
                     }
                 } catch (KubernetesClientException e) {
-                    findings.accept(Finding.unchecked(ExaminedCluster.subject(provider, pool), "that its labels' " + reference.resource() + " exist", "get " + reference.resource(), e));
+                    findings.accept(Finding.unchecked(
+                            ExaminedCluster.subject(provider, pool),
+                            "that its labels' " + reference.resource() + " exist",
+                            "get " + reference.resource(),
+                            e));
                 }
             }
         }));
@@ -51,12 +60,17 @@ final class ReferenceCheck {
 
     /** Asks for the metadata alone, so that no secret's content is read. */
     private static boolean exists(KubernetesClient client, Pool pool, PodReference reference) {
-        var resources = switch (reference.resource()) {
-            case "secrets" -> client.secrets();
-            case "configmaps" -> client.configMaps();
-            default -> client.persistentVolumeClaims();
-        };
+        var resources =
+                switch (reference.resource()) {
+                    case "secrets" -> client.secrets();
+                    case "configmaps" -> client.configMaps();
+                    default -> client.persistentVolumeClaims();
+                };
         return KubernetesNames.isDnsSubdomain(reference.name())
-                && resources.inNamespace(pool.getName()).withName(reference.name()).getAsPartialObjectMetadata() != null;
+                && resources
+                                .inNamespace(pool.getName())
+                                .withName(reference.name())
+                                .getAsPartialObjectMetadata()
+                        != null;
     }
 }

@@ -74,7 +74,12 @@ record RightsCheck(Clusters clusters) implements ClusterCheck {
         }
         if (driver != Driver.OPENSHIFT && provider.getIsolation() != null) {
             var policies = on("networking.k8s.io", "networkpolicies", "create", "patch");
-            ask.accept(new RightsNeed(subject, "keep tenants' pods apart", policies, Level.WARNING, grant + ", or set isolate-tenants to false"));
+            ask.accept(new RightsNeed(
+                    subject,
+                    "keep tenants' pods apart",
+                    policies,
+                    Level.WARNING,
+                    grant + ", or set isolate-tenants to false"));
         }
         if (keepsWarmNodes(target, pool)) {
             String cure = "give the account the role in deploy/rbac/cordons.yaml";

@@ -135,6 +135,7 @@ public record Listings(View view, Caller caller) {
                         capacity.getScope() == Scope.POOL
                                 ? offered.getOrDefault(capacity.getName(), List.of())
                                 : List.of(),
+                        capacity.getResting(),
                         capacity.getScope() != Scope.TENANT
                                 && drained.stream()
                                         .anyMatch(name -> capacity.getScope() == Scope.POOL

@@ -32,7 +32,7 @@ import org.apache.avro.specific.SpecificRecord;
 
 /** The real allocator with no Kafka, and a launcher that carries out each order at once. */
 final class AllocatorInMemory implements AllocatorChannel, Archive {
-    private final Allocator allocator = new Allocator(List.of(), this, () -> "testtest");
+    private final Allocator allocator = new Allocator(List.of(), this, () -> "testtest", Long.MAX_VALUE);
     private final Map<String, StoredRequest> finished = new HashMap<>();
     private final Map<String, Node> deleted = new HashMap<>();
     private final Queue<NodeStatus> reports = new ArrayDeque<>();

@@ -1,7 +1,5 @@
 package dev.podpool.allocator.ledger;
 
-import java.util.Collections;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podpool.events.LearnedSize;
@@ -9,6 +7,7 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.Template;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +27,7 @@ public final class Offer {
     private final Set<String> ready = new TreeSet<>();
     private final Set<String> starting = new TreeSet<>();
     private final Set<String> outgoing = new TreeSet<>();
- private int nodes;
+    private int nodes;
 
     Offer(ServingPool pool, Template template, @Nullable LearnedSize learned) {
         this.pool = pool;
@@ -118,12 +117,12 @@ public final class Offer {
         Set<String> ids = node.getState() == NodeState.READY ? ready : starting;
         if (sign > 0) {
             ids.add(node.getId());
- if (node.getOutgoing()) {
- outgoing.add(node.getId());
- }
+            if (node.getOutgoing()) {
+                outgoing.add(node.getId());
+            }
         } else {
             ids.remove(node.getId());
- outgoing.remove(node.getId());
+            outgoing.remove(node.getId());
         }
     }
 }

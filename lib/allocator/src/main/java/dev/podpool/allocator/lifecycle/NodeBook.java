@@ -242,7 +242,9 @@ public final class NodeBook {
                 Instant aged = BrokerClock.after(node.getStateSince(), age);
                 Offer offer = node.getOutgoing() ? catalog().offerOf(node) : null;
                 // An outgoing node waits for its replacement as long as one launch may take.
-                yield aged == null || offer == null ? aged : aged.plusSeconds(offer.pool().provider().getLaunchTimeoutSeconds());
+                yield aged == null || offer == null
+                        ? aged
+                        : aged.plusSeconds(offer.pool().provider().getLaunchTimeoutSeconds());
             }
             case HELD -> {
                 Hold hold = Objects.requireNonNull(node.getHold());

@@ -106,9 +106,9 @@ public final class NodeLife {
             }
             locate(node, seen);
             nodes.enter(node, NodeState.READY, "");
- if (holder == null) {
- retireOutgoing(node.getLabel());
- }
+            if (holder == null) {
+                retireOutgoing(node.getLabel());
+            }
             dispatcher.succeeded(Objects.requireNonNull(nodes.catalog().offerOf(node)), false);
         }
         if (holder != null && holder.state() == RequestState.LAUNCHING) {
@@ -173,9 +173,9 @@ public final class NodeLife {
             if (node.getState() == NodeState.LAUNCHING) {
                 clusterLimits.moveIfPossible(node);
             } else if (node.getState() == NodeState.READY && canReplaceFirst(node)) {
- nodes.update(node, it -> it.setOutgoing(true));
- nodes.launch(Objects.requireNonNull(nodes.catalog().offerOf(node)), null);
- } else if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
+                nodes.update(node, it -> it.setOutgoing(true));
+                nodes.launch(Objects.requireNonNull(nodes.catalog().offerOf(node)), null);
+            } else if (node.getState() == NodeState.HELD && life.holderOf(node) != null) {
                 nodes.enter(node, NodeState.IN_USE, "");
             } else {
                 nodes.delete(
@@ -191,7 +191,10 @@ public final class NodeLife {
 
     private boolean canReplaceFirst(Node aged) {
         Offer offer = nodes.catalog().offerOf(aged);
-        return Ledger.isWarm(aged) && !aged.getOutgoing() && offer != null && dispatcher.warmPolicy().hasSpareRoom(offer);
+        return Ledger.isWarm(aged)
+                && !aged.getOutgoing()
+                && offer != null
+                && dispatcher.warmPolicy().hasSpareRoom(offer);
     }
 
     /** A warm node that has got ready takes the place of one that has passed max-ready-age. */

@@ -43,14 +43,16 @@ public record WarmPolicy(Catalog catalog, QueueView queue, Predicate<Offer> rest
         return minReady > 0
                 && minReady
                         > catalog.offersOf(label).stream()
-                                .mapToInt(offer -> offer.warmCount() - offer.outgoing().size())
+                                .mapToInt(offer ->
+                                        offer.warmCount() - offer.outgoing().size())
                                 .sum();
     }
 
     /** The ids of a label's warm nodes beyond its {@code min-ready}. */
     public List<String> surplus(String label) {
         return catalog.offersOf(label).stream()
-                .flatMap(offer -> offer.warmNodes().filter(id -> !offer.outgoing().contains(id)))
+                .flatMap(offer ->
+                        offer.warmNodes().filter(id -> !offer.outgoing().contains(id)))
                 .skip(Math.max(0, catalog.label(label).getMinReady()))
                 .toList();
     }

@@ -1,16 +1,15 @@
 package dev.podpool.config.yaml;
 
-import java.util.stream.Collectors;
 import dev.podpool.client.Configs;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
-
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Replaces {@code %(NODEPOOL_X)} in the text before it is parsed, as Nodepool does. An unset variable leaves a mark,
@@ -46,7 +45,8 @@ public final class Variables {
             boolean keep = kept.contains(use.start()) && environment.containsKey(name);
             use.appendReplacement(result, Matcher.quoteReplacement(keep ? KEPT + name + KEPT : value));
             if (result.length() > YamlReader.MAX_CHARACTERS) {
-                throw new IllegalArgumentException("its variables make it longer than the limit of %d MiB".formatted(YamlReader.MAX_CHARACTERS >> 20));
+                throw new IllegalArgumentException("its variables make it longer than the limit of %d MiB"
+                        .formatted(YamlReader.MAX_CHARACTERS >> 20));
             }
         }
         return use.appendTail(result).toString();
@@ -58,16 +58,20 @@ public final class Variables {
     }
 
     static Optional<String> unsetIn(String value) {
-        return value.contains(MARK) ? UNSET.matcher(value).results().findFirst().map(unset -> unset.group(1)) : Optional.empty();
+        return value.contains(MARK)
+                ? UNSET.matcher(value).results().findFirst().map(unset -> unset.group(1))
+                : Optional.empty();
     }
 
     /** Parses the text with each use replaced by its position, and returns the positions that end up in env values. */
     private static Set<Integer> usesInEnvValues(String text) {
         // A variable that is alone on its line may stand for keys or items, and then no word can take its place.
-        Set<Integer> alone = WHOLE_LINE.matcher(text).results().map(line -> line.start(1)).collect(Collectors.toSet());
+        Set<Integer> alone =
+                WHOLE_LINE.matcher(text).results().map(line -> line.start(1)).collect(Collectors.toSet());
         Set<Integer> found = new HashSet<>();
         for (Set<Integer> dropped : List.of(Set.<Integer>of(), alone)) {
-            String numbered = USE.matcher(text).replaceAll(use -> dropped.contains(use.start(1)) ? "" : KEPT + use.start() + KEPT);
+            String numbered = USE.matcher(text)
+                    .replaceAll(use -> dropped.contains(use.start(1)) ? "" : KEPT + use.start() + KEPT);
             List<YamlValue> documents = new YamlReader(new Remarks()).read("", numbered);
             if (!documents.isEmpty()) {
                 documents.forEach(document -> collect(Objects.requireNonNull(document.node()), "", found));
@@ -85,9 +89,19 @@ public final class Variables {
             String parent = path.substring(path.indexOf('\n') + 1);
             map.entries().forEach((key, entry) -> collect(entry.value(), parent + "\n" + key, found));
         } else if (node instanceof YamlNode.Scalar scalar && path.equals("env[]\nvalue")) {
-            REFERENCE.matcher(scalar.text()).results().map(use -> use.group(1)).filter(position -> position.matches("\\d{1,9}")).forEach(position -> found.add(Integer.valueOf(position)));
-        } else if (node instanceof YamlNode.Scalar scalar && scalar.plain() && scalar.text().startsWith(KEPT) && path.matches("(labels|services|\\w*[cC]ontainers)\\[]\nenv(\\[])?")) {
-            throw new IllegalArgumentException("a variable on line " + scalar.line() + " stands for env items, whose values would be published in clear; write the items, with a variable as each value");
+            REFERENCE
+                    .matcher(scalar.text())
+                    .results()
+                    .map(use -> use.group(1))
+                    .filter(position -> position.matches("\\d{1,9}"))
+                    .forEach(position -> found.add(Integer.valueOf(position)));
+        } else if (node instanceof YamlNode.Scalar scalar
+                && scalar.plain()
+                && scalar.text().startsWith(KEPT)
+                && path.matches("(labels|services|\\w*[cC]ontainers)\\[]\nenv(\\[])?")) {
+            throw new IllegalArgumentException(
+                    "a variable on line " + scalar.line()
+                            + " stands for env items, whose values would be published in clear; write the items, with a variable as each value");
         }
     }
 }

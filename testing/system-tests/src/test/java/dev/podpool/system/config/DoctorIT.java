@@ -85,7 +85,8 @@ class DoctorIT {
                 .contains(
                         "to launch nodes: create pods, delete pods\n",
                         "deploy/rbac/openshiftpods.yaml",
-                        "to follow volumes: list persistentvolumeclaims", "to keep tenants' pods apart: create networkpolicies",
+                        "to follow volumes: list persistentvolumeclaims",
+                        "to keep tenants' pods apart: create networkpolicies",
                         "create serviceaccounts/token",
                         "deploy/rbac/openshiftpods-credentials.yaml, or set the provider's shared-credentials",
                         "cannot try its pods");
@@ -118,9 +119,9 @@ class DoctorIT {
                                 "{name: root, image: a, privileged: true}",
                                 "{name: unmounted, image: a, volume-mounts: [{name: none, mountPath: /a}]}",
                                 "{name: huge, image: a, cpu: 999}",
-"{name: lacking, image: a, volumes: [{name: a, persistentVolumeClaim: {claimName: cache}}],"
- + " env: [{name: A, valueFrom: {secretKeyRef: {name: key, key: a}}}]}",
-"{name: typo, spec: {containers: [{name: a, image: a, comand: [a]}]}}",
+                                "{name: lacking, image: a, volumes: [{name: a, persistentVolumeClaim: {claimName: cache}}],"
+                                        + " env: [{name: A, valueFrom: {secretKeyRef: {name: key, key: a}}}]}",
+                                "{name: typo, spec: {containers: [{name: a, image: a, comand: [a]}]}}",
                                 "{name: gold, image: a, volume-claims: [{name: a, mount-path: /a, size: 1Gi,"
                                         + " storage-class-name: gold}]}")
                         .out())
@@ -131,7 +132,10 @@ class DoctorIT {
                         "unknown field \"spec.containers[0].comand\"",
                         "storage class gold does not exist",
                         "the cluster ignores openshift.io/node-selector",
-                        "of cores, and the pod needs 999", "claim cache does not exist", "secret key does not exist", "5 problems, 3 warnings, 0 unchecked"));
+                        "of cores, and the pod needs 999",
+                        "claim cache does not exist",
+                        "secret key does not exist",
+                        "5 problems, 3 warnings, 0 unchecked"));
         assertThat(cluster.admin().pods().inNamespace(namespace).list().getItems())
                 .isEmpty();
     }

@@ -211,7 +211,10 @@ class ApiFaultsIT extends WithBroker {
             open.countDown();
             nodes.forEach(node -> own.expect(node, READY));
             // The account may not see hosts, which must not look like a cluster that refuses calls.
-            eventually(() -> meters.find("podpool.launcher.calls").tag("code", "403-optional").timer() != null);
+            eventually(() -> meters.find("podpool.launcher.calls")
+                            .tag("code", "403-optional")
+                            .timer()
+                    != null);
         }
     }
 

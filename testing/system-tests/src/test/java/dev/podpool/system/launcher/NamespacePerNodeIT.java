@@ -140,7 +140,9 @@ class NamespacePerNodeIT extends WithBroker {
             NodeStatus ready = rig.use(node);
 
             assertThat(namespace(node).getMetadata().getAnnotations()).containsEntry("openshift.io/node-selector", "");
- assertThat(pool.pod(node).get().getSpec().getImagePullSecrets()).extracting("name").containsExactly("default-dockercfg");
+            assertThat(pool.pod(node).get().getSpec().getImagePullSecrets())
+                    .extracting("name")
+                    .containsExactly("default-dockercfg");
             assertThat(proxy.calls)
                     .containsSubsequence(
                             "PATCH /api/v1/namespaces/" + ready.getNamespace(),

@@ -1,8 +1,5 @@
 package dev.podpool.system.launcher;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-
 import dev.podpool.launcher.rules.NodeStep.Action;
 import dev.podpool.system.launcher.ApiProxy.Call;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
@@ -18,7 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /**
  * OpenShift's project.openshift.io/v1, played on a real API server for one account. As there, a project is a namespace
@@ -79,7 +78,8 @@ record ProjectApi(KubernetesClient admin, String home) implements ApiProxy.Handl
                     roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: admin}
                     subjects: [{kind: ServiceAccount, name: %s, namespace: %s}]
                     """.formatted(name, ShippedRoles.ACCOUNT, home)).create();
-            CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS).execute(() -> admin.resource("""
+            CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS)
+                    .execute(() -> admin.resource("""
                     apiVersion: v1
                     kind: ServiceAccount
                     metadata: {name: default, namespace: %s}

@@ -1,10 +1,5 @@
 package dev.podpool.system.launcher;
 
-import dev.podpool.kafka.Follower;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import dev.podpool.kafka.Topic;
-
 import static dev.podpool.testbed.Installation.eventually;
 import static dev.podpool.testbed.Installation.get;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,8 +11,13 @@ import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
+import dev.podpool.kafka.Follower;
+import dev.podpool.kafka.Topic;
+import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.Installation;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -76,7 +76,7 @@ class WholePathIT {
 
     private static final String SECRET = "hunter2 \"$1\" #";
 
- private final Cluster cluster = Cluster.shared();
+    private final Cluster cluster = Cluster.shared();
     private final Kubeconfig kubeconfig = new Kubeconfig();
     private final SealingKey key = SealingKey.generate();
     private Installation podpool;
@@ -99,7 +99,11 @@ class WholePathIT {
                 spec: {ports: [{port: 6379}]}
                 """).inNamespace(restricted).create();
         kubeconfig.put("restricted", ShippedRoles.account(cluster, restricted, "openshiftpods"));
-        podpool = new Installation(cluster, namespace, CONFIG.replace("RESTRICTED", restricted), Map.of("NODEPOOL_TOKEN", SECRET,"KUBECONFIG", kubeconfig.path.toString()));
+        podpool = new Installation(
+                cluster,
+                namespace,
+                CONFIG.replace("RESTRICTED", restricted),
+                Map.of("NODEPOOL_TOKEN", SECRET, "KUBECONFIG", kubeconfig.path.toString()));
     }
 
     @AfterAll
@@ -127,23 +131,44 @@ class WholePathIT {
 
     @Case
     void aGeneratedPodWorksInARestrictedNamespaceAndOutlivesAJobThatKillsAll() {
-        RequestStatus status = get(podpool.client().request(PodpoolClient.nodes("with-service").setTenant("Team Blue").build()));
+        RequestStatus status = get(podpool.client()
+                .request(PodpoolClient.nodes("with-service")
+                        .setTenant("Team Blue")
+                        .build()));
         assertThat(status.getState()).as(status.getReason()).isEqualTo(RequestState.FULFILLED);
         GrantedNode node = status.getNodes().get(0);
-        
 
-        assertThat(podpool.exec(node, "id -u; nc 127.0.0.1 8080 </dev/null; echo \"$TOKEN\" $REDIS_PORT")).isEqualTo("1000\n7\n" + SECRET + "\n");
-        podpool.exec(node, "for s in TERM INT HUP QUIT KILL; do kill -s $s 1; kill -s $s -1; done; killall sleep; true");
-        Rig.steadily(() -> podpool.pod(node).getStatus().getContainerStatuses().stream().allMatch(container -> container.getState().getRunning() != null));
+        assertThat(podpool.exec(node, "id -u; nc 127.0.0.1 8080 </dev/null; echo \"$TOKEN\" $REDIS_PORT"))
+                .isEqualTo("1000\n7\n" + SECRET + "\n");
+        podpool.exec(
+                node, "for s in TERM INT HUP QUIT KILL; do kill -s $s 1; kill -s $s -1; done; killall sleep; true");
+        Rig.steadily(() -> podpool.pod(node).getStatus().getContainerStatuses().stream()
+                .allMatch(container -> container.getState().getRunning() != null));
 
         // This cluster's host-path volumes ignore the group, and nothing may open them as root here.
- assertThat(podpool.pod(node).getSpec().getSecurityContext().getFsGroup()).isEqualTo(1000);
- String tenant = podpool.pod(node).getMetadata().getLabels().get("podpool.dev/tenant");
-        assertThat(cluster.admin().network().v1().networkPolicies().inNamespace(node.getNamespace()).list().getItems())
+        assertThat(podpool.pod(node).getSpec().getSecurityContext().getFsGroup())
+                .isEqualTo(1000);
+        String tenant = podpool.pod(node).getMetadata().getLabels().get("podpool.dev/tenant");
+        assertThat(cluster.admin()
+                        .network()
+                        .v1()
+                        .networkPolicies()
+                        .inNamespace(node.getNamespace())
+                        .list()
+                        .getItems())
                 .singleElement()
-                .satisfies(policy -> assertThat(policy.getSpec().getPodSelector().getMatchLabels()).containsEntry("podpool.dev/tenant", tenant));
+                .satisfies(
+                        policy -> assertThat(policy.getSpec().getPodSelector().getMatchLabels())
+                                .containsEntry("podpool.dev/tenant", tenant));
         var published = new StringBuffer();
-        try (var all = Follower.fromStart(podpool.kafka(), (topic, id, event) -> published.append(event), Topic.CONFIG_CHANGES, Topic.CONFIG, Topic.NODES, Topic.NODE_STATUS, Topic.HISTORY)) {
+        try (var all = Follower.fromStart(
+                podpool.kafka(),
+                (topic, id, event) -> published.append(event),
+                Topic.CONFIG_CHANGES,
+                Topic.CONFIG,
+                Topic.NODES,
+                Topic.NODE_STATUS,
+                Topic.HISTORY)) {
             get(all.catchUp());
         }
         assertThat(published.toString()).contains("%(NODEPOOL_TOKEN)").doesNotContain("hunter2");
@@ -159,6 +184,13 @@ class WholePathIT {
         assertThat(status.getState()).isEqualTo(RequestState.FAILED);
         assertThat(status.getReason()).contains("ErrImageNeverPull");
         assertThat(deleted("absent").getAttempt()).isEqualTo(1);
+
+        var cli = new Cli(
+                Map.of("PODPOOL_URL", podpool.standalone().url().toString(), "PODPOOL_TOKEN", podpool.adminToken()));
+        eventually().untilAsserted(() -> {
+            podpool.request("absent");
+            assertThat(cli.run("pools").out()).contains("absent (resting: ErrImageNeverPull");
+        });
     }
 
     @Case
