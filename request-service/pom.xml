@@ -18,6 +18,15 @@
     <dependency><groupId>io.swagger.core.v3</groupId><artifactId>swagger-annotations</artifactId></dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
+    <!-- The status page's libraries. The files that it loads need nothing else. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId><artifactId>lit-html</artifactId><version>3.2.1</version><scope>runtime</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId><artifactId>chart.js</artifactId><version>4.4.9</version><scope>runtime</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>${kafka.version}</version><scope>test</scope></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId><version>${project.version}</version><type>test-jar</type><scope>test</scope></dependency>
   </dependencies>

@@ -2,6 +2,7 @@ package dev.podpool.request;
 
 import dev.podpool.client.SealingKey;
 import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.DoorService;
 import dev.podpool.door.Doors;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.request.access.StaticTokens;
@@ -41,13 +42,13 @@ final class RequestFactory {
 
     @Singleton
     @Bean(preDestroy = "close")
-    ServiceGroup doors(
+    DoorService doors(
             Settings settings, AllocatorLink link, SealingKey key, AllocatorService allocator, MeterRegistry metrics) {
         var doors = new ServiceGroup();
         try {
-            Doors.open(doors, settings, link, key, allocator::isActive, metrics);
+            var findings = Doors.open(doors, settings, link, key, allocator::isActive, metrics);
             doors.awaitStart();
-            return doors;
+            return new OpenDoors(doors, findings);
         } catch (RuntimeException e) {
             doors.close();
             throw e;

@@ -80,7 +80,7 @@ public final class ApiViews {
         return node(node, Optional.ofNullable(node.getRequestId()).flatMap(view::request));
     }
 
-    private static NodeInfo node(Node node, Optional<RequestStatus> request) {
+    public static NodeInfo node(Node node, Optional<RequestStatus> request) {
         Hold hold = node.getHold();
         return new NodeInfo(
                 node.getId(),

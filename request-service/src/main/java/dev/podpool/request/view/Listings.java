@@ -5,10 +5,7 @@ import static dev.podpool.request.view.ListFilter.passes;
 import dev.podpool.api.CapacityInfo;
 import dev.podpool.api.EnumNames;
 import dev.podpool.api.NodeInfo;
-import dev.podpool.api.Overview;
-import dev.podpool.api.Overview.Page;
 import dev.podpool.api.RequestInfo;
-import dev.podpool.client.RequestStates;
 import dev.podpool.door.ApiViews;
 import dev.podpool.door.View;
 import dev.podpool.events.Capacity;
@@ -20,31 +17,21 @@ import dev.podpool.events.RequestStatus;
 import dev.podpool.events.Scope;
 import dev.podpool.events.Template;
 import dev.podpool.request.access.Caller;
-import java.time.Instant;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The part of a view that one caller may see. No listing holds a credential. */
 public record Listings(View view, Caller caller) {
-    private static final int FINISHED_SHOWN = 8;
-
     private static final Comparator<RequestStatus> BY_PRIORITY = Comparator.comparingInt(RequestStatus::getPriority)
             .thenComparingInt(RequestStatus::getRelativePriority)
             .thenComparing(RequestStatus::getCreatedAt)
             .thenComparing(RequestStatus::getId);
-
-    private static final Comparator<Node> BY_INTEREST = Comparator.comparing(Listings::needsAttention)
-            .thenComparing(Node::getId)
-            .reversed();
 
     /** Providers, each followed by its pools, and then tenants. */
     private static final Comparator<Capacity> BY_PLACE = Comparator.<Capacity, Boolean>comparing(
@@ -144,88 +131,11 @@ public record Listings(View view, Caller caller) {
                 .toList();
     }
 
-    /** Holds at most {@code limit} requests and nodes, of those that mention each word of the filter. */
-    public Overview overview(String filter, int limit, boolean current) {
-        List<String> words = Stream.of(filter.toLowerCase(Locale.ROOT).split("\\s+"))
-                .filter(word -> !word.isEmpty())
-                .toList();
-        List<RequestStatus> queue = ownRequests()
-                .filter(status -> RequestStates.isPending(status.getState()) && mentions(status, words))
-                .sorted(BY_PRIORITY)
-                .toList();
-        List<Node> nodes = ownNodes()
-                .filter(node -> mentions(node, words))
-                .sorted(BY_INTEREST)
-                .toList();
-        return new Overview(
-                Instant.now(),
-                caller.name(),
-                current,
-                view.config().map(ConfigInForce::getVersion).orElse(0L),
-                capacity(),
-                count(ownRequests().map(RequestStatus::getState)),
-                count(ownNodes().map(Node::getState)),
-                page(queue, limit, ApiViews::request),
-                page(nodes, limit, node -> ApiViews.node(node, view)),
-                view.recentlyFinished().stream()
-                        .filter(status -> caller.owns(status.getTenant()) && mentions(status, words))
-                        .sorted(Comparator.comparing(RequestStatus::getUpdatedAt)
-                                .reversed())
-                        .limit(FINISHED_SHOWN)
-                        .map(ApiViews::request)
-                        .toList());
-    }
-
     private Stream<RequestStatus> ownRequests() {
         return view.requests().stream().filter(status -> caller.owns(status.getTenant()));
     }
 
     private Stream<Node> ownNodes() {
         return view.nodes().stream().filter(node -> caller.owns(node.getTenant()));
-    }
-
-    private static boolean needsAttention(Node node) {
-        return node.getStuck() || node.getState() == NodeState.HELD || node.getState() == NodeState.STRAY;
-    }
-
-    private static boolean mentions(RequestStatus status, List<String> words) {
-        return words.isEmpty()
-                || mentions(
-                        words,
-                        status.getId(),
-                        EnumNames.of(status.getState()),
-                        String.join(" ", status.getLabels()),
-                        status.getTenant(),
-                        status.getRequestor(),
-                        status.getReason());
-    }
-
-    private static boolean mentions(Node node, List<String> words) {
-        return words.isEmpty()
-                || mentions(
-                        words,
-                        node.getId(),
-                        EnumNames.of(node.getState()),
-                        node.getLabel(),
-                        node.getSite().getProvider() + "/" + node.getSite().getPool(),
-                        node.getPod(),
-                        node.getTenant(),
-                        node.getRequestId());
-    }
-
-    private static boolean mentions(List<String> words, @Nullable String... fields) {
-        String text = Stream.of(fields)
-                .filter(field -> field != null)
-                .collect(Collectors.joining(" "))
-                .toLowerCase(Locale.ROOT);
-        return words.stream().allMatch(text::contains);
-    }
-
-    private static Map<String, Long> count(Stream<? extends Enum<?>> states) {
-        return states.collect(Collectors.groupingBy(EnumNames::of, Collectors.counting()));
-    }
-
-    private static <R, T> Page<T> page(List<R> all, int limit, Function<R, T> json) {
-        return new Page<>(all.size(), all.stream().limit(limit).map(json).toList());
     }
 }

@@ -6,16 +6,19 @@ import static dev.podpool.allocator.SampleConfigs.pool;
 import static org.awaitility.Awaitility.await;
 
 import dev.podpool.door.AllocatorLink;
+import dev.podpool.door.DoorService;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigSource;
 import dev.podpool.events.Tenant;
+import dev.podpool.request.OpenDoors;
 import dev.podpool.request.access.TokenWatcher;
 import dev.podpool.request.history.LogReader;
 import dev.podpool.request.history.LogsInMemory;
 import dev.podpool.request.limits.TenantLimits;
 import dev.podpool.request.metrics.PoolMetrics;
 import dev.podpool.runtime.Role;
+import dev.podpool.runtime.ServiceGroup;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.micronaut.context.ApplicationContext;
@@ -26,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -97,6 +101,7 @@ abstract class WithApi {
                 .singletons(registry)
                 .beanDefinitions(
                         instead(AllocatorLink.class, link),
+                        instead(DoorService.class, new OpenDoors(new ServiceGroup(), List::of)),
                         instead(LogReader.Source.class, logs),
                         instead(TenantLimits.class, limits))
                 .start();

@@ -82,6 +82,7 @@ public final class Bench implements Callable<Integer> {
         all.put("services", () -> ServicesBench.run(repeats));
         all.put("decisions", () -> DecisionBench.run(repeats));
         all.put("allocator", () -> AllocatorBench.run(repeats, lives));
+        all.put("page", () -> PageBench.run(repeats));
         all.put("operator", OperatorBench::run);
         all.put("faults", () -> faults(Fault.Target.REPLICATED));
         all.put("standalone-faults", () -> faults(Fault.Target.STANDALONE));

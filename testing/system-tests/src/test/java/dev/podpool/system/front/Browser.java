@@ -18,12 +18,14 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.ImmutableCapabilities;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
 /** Headless Chromium, which can resolve no name and so stays on loopback. */
 final class Browser implements AutoCloseable {
     private final Scratch profile = new Scratch();
     private final Process chromedriver;
+    private final Http driverApi;
     private final RemoteWebDriver driver;
 
     Browser() throws IOException {
@@ -60,9 +62,8 @@ final class Browser implements AutoCloseable {
         }
         try {
             var url = URI.create("http://127.0.0.1:" + port);
-            eventually()
-                    .ignoreExceptions()
-                    .until(() -> new Http(url, "").get("/status").status() == 200);
+            driverApi = new Http(url, "");
+            eventually().ignoreExceptions().until(() -> driverApi.get("/status").status() == 200);
             driver = new RemoteWebDriver(
                     url.toURL(),
                     new ImmutableCapabilities(
@@ -79,22 +80,79 @@ final class Browser implements AutoCloseable {
         }
     }
 
-    void signIn(Http http) {
-        driver.get(http.url().toString());
+    /** Opens an address such as {@code #filter=blue} in a tab that is not signed in. */
+    void open(URI site, String address) {
+        driver.get(site + "/page/status.css");
         script("sessionStorage.clear()");
-        driver.navigate().refresh();
-        type("#token", http.token() + "\n");
+        driver.get(site + "/" + address);
+        script(
+                "window.faults = []; onerror = fault => { faults.push(fault) }; onunhandledrejection = e => faults.push(String(e.reason))");
     }
 
-    void type(String selector, String keys) {
+    void signIn(Http http) {
+        signIn(http, "");
+    }
+
+    void signIn(Http http, String address) {
+        open(http.url(), address);
+        paste(http.token());
+    }
+
+    void paste(String token) {
+        retrying(() -> script("document.querySelector('#token').value = arguments[0]", token));
+        type("#token", "\n");
+    }
+
+    /** The errors that the page's scripts have thrown. */
+    List<?> faults() {
+        return (List<?>) script("return window.faults ?? []");
+    }
+
+    String address() {
+        return (String) script("return decodeURIComponent(location.hash)");
+    }
+
+    void back() {
+        driver.navigate().back();
+    }
+
+    void reload() {
+        driver.navigate().refresh();
+    }
+
+    /** A window cannot be as narrow as a phone, so this goes through DevTools. */
+    void resize(int width, int height) {
+        driverApi
+                .post(
+                        "/session/" + driver.getSessionId() + "/goog/cdp/execute",
+                        "{'cmd': 'Emulation.setDeviceMetricsOverride', 'params': {'width': %d, 'height': %d, 'deviceScaleFactor': 1, 'mobile': false}}"
+                                .formatted(width, height))
+                .json();
+    }
+
+    void type(String selector, CharSequence keys) {
         retrying(() -> driver.findElement(By.cssSelector(selector)).sendKeys(keys));
     }
 
-    /** Clicks a button that has this text, in the first row or dialog that mentions {@code near}. */
-    void click(String button, String near) {
-        retrying(() -> driver.findElement(By.xpath(
-                        "//*[self::tr or self::dialog[@open] or self::section or self::header][contains(., '%s')][not(.//tr[contains(., '%s')])]//button[. = '%s']"
-                                .formatted(near, near, button)))
+    /** Presses a key, and returns the text of what then has the focus. */
+    String press(CharSequence key) {
+        new Actions(driver).sendKeys(key).perform();
+        return focused();
+    }
+
+    String focused() {
+        return (String) script("return document.activeElement.innerText");
+    }
+
+    /** Clicks a button, link or option that has this text, in the innermost row, dialog or section that mentions {@code near}. */
+    void click(String control, String near) {
+        String path =
+                "*[self::tr or self::dialog or self::section or self::header or self::form][contains(., '%1$s')][not(.//tr[contains(., '%1$s')])]"
+                                .formatted(near)
+                        + "//*[self::button or self::a or self::option][starts-with(normalize-space(), '%s')]"
+                                .formatted(control);
+        retrying(() -> driver.findElement(
+                        By.xpath((count("dialog") > 0 ? "(//dialog)[last()]/descendant-or-self::" : "//") + path))
                 .click());
     }
 
@@ -105,7 +163,7 @@ final class Browser implements AutoCloseable {
 
     String text(String selector) {
         return (String) script(
-                "const e = document.querySelector(arguments[0]); return e.checkVisibility() ? e.innerText : ''",
+                "const e = document.querySelector(arguments[0]); return e?.checkVisibility() ? e.innerText : ''",
                 selector);
     }
 
@@ -117,6 +175,11 @@ final class Browser implements AutoCloseable {
         return driver.executeScript(code, arguments);
     }
 
+    /** Waits until exactly this many elements match. */
+    void counts(String selector, long expected) {
+        retrying(() -> assertThat(count(selector)).as(selector).isEqualTo(expected));
+    }
+
     /** Saves {@code target/NAME.png}. */
     void screenshot(String name) throws IOException {
         Files.write(
@@ -126,7 +189,7 @@ final class Browser implements AutoCloseable {
 
     private static void retrying(Runnable step) {
         eventually()
-                .pollInterval(Duration.ofMillis(200))
+                .pollInterval(Duration.ofMillis(100))
                 .ignoreExceptionsInstanceOf(WebDriverException.class)
                 .untilAsserted(step::run);
     }

@@ -25,13 +25,14 @@ final class Replicas implements AutoCloseable {
     private final Scratch folder = new Scratch();
     private final int kafkaPort = EmbeddedBroker.freePort();
     private final List<RequestService> services = new ArrayList<>();
+    private long configVersion;
     private EmbeddedBroker broker = new EmbeddedBroker(folder.resolve("kafka"), kafkaPort);
 
     Http add(Map<String, String> settings) {
         var service = RequestService.start(
                 new Settings(settings)
                         .with("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", broker.address())
-                        .with("PODPOOL_HTTP_PORT", "0")
+                        .with("PODPOOL_HTTP_PORT", settings.getOrDefault("PODPOOL_HTTP_PORT", "0"))
                         .with(
                                 "PODPOOL_STATE_DIR",
                                 folder.resolve("state-" + services.size()).toString())
@@ -43,13 +44,18 @@ final class Replicas implements AutoCloseable {
     }
 
     void configure(int maxPods) {
-        var config = ConfigLoader.parse("""
+        configure("""
                 providers:
                   - {name: east, driver: openshiftpods, context: none, max-pods: %d,
                      pools: [{name: ci, labels: [{name: fedora, image: none}]}]}
-                """.formatted(maxPods)).config();
+                """.formatted(maxPods));
+    }
+
+    void configure(String yaml) {
+        var config = ConfigLoader.parse(yaml).config();
         try (var commands = new Commands(kafka())) {
-            RefusedException.unlessDone(get(commands.send(new ConfigChanged(0L, ConfigSource.APPLIED, config, null))));
+            RefusedException.unlessDone(
+                    get(commands.send(new ConfigChanged(configVersion++, ConfigSource.APPLIED, config, null))));
         }
     }
 
@@ -66,9 +72,14 @@ final class Replicas implements AutoCloseable {
         }
     }
 
+    void stopAll() {
+        services.forEach(RequestService::close);
+        services.clear();
+    }
+
     @Override
     public void close() {
-        services.forEach(RequestService::close);
+        stopAll();
         broker.close();
         folder.close();
     }

@@ -12,9 +12,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Passes TCP from loopback to a real API server, to break connections under TLS and WebSockets as a network does. */
-final class Relay implements AutoCloseable {
-    enum Fault {
+/** Passes TCP from loopback to a real server, to break connections under TLS and WebSockets as a network does. */
+public final class Relay implements AutoCloseable {
+    public enum Fault {
         NONE,
         /** The server goes away right after the next thing that it says. */
         CUT,
@@ -32,17 +32,21 @@ final class Relay implements AutoCloseable {
     private final URI upstream;
 
     Relay(Cluster cluster) throws IOException {
-        upstream = URI.create(cluster.admin().getConfiguration().getMasterUrl());
+        this(URI.create(cluster.admin().getConfiguration().getMasterUrl()));
+    }
+
+    public Relay(URI upstream) throws IOException {
+        this.upstream = upstream;
         listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         threads.execute(this::accept);
     }
 
-    String address() {
-        return "https://127.0.0.1:" + listener.getLocalPort();
+    public String address() {
+        return upstream.getScheme() + "://127.0.0.1:" + listener.getLocalPort();
     }
 
     /** Strikes the connections that are open. Later ones work. */
-    void strike(Fault fault) {
+    public void strike(Fault fault) {
         links.forEach(link -> link.fault = fault);
         links.clear();
     }
