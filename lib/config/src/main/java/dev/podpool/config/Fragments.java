@@ -9,9 +9,6 @@ import java.util.stream.Stream;
 
 /** The top levels of several files, read as one: their lists are joined, and any other key may be in only one. */
 public final class Fragments {
-    private static final Set<String> IMAGE_BUILDER_KEYS =
-            Set.of("diskimages", "elements-dir", "images-dir", "build-log-dir", "build-log-retention");
-
     private final List<YamlSection> files;
 
     Fragments(List<YamlValue> documents, String what) {
@@ -43,16 +40,9 @@ public final class Fragments {
     /** Call once every key has been asked for. */
     void finish() {
         for (YamlSection file : files) {
-            List<String> builderKeys = file.otherKeys().stream()
-                    .filter(IMAGE_BUILDER_KEYS::contains)
-                    .toList();
-            if (!builderKeys.isEmpty()) {
-                file.note("skipped the image builder's " + String.join(", ", builderKeys));
-            }
-            List<String> ownKeys = file.otherKeys().stream()
-                    .filter(key -> holdsAnchors(file, key))
-                    .toList();
-            Stream.concat(builderKeys.stream(), ownKeys.stream()).forEach(file::get);
+            IdleKeys.OF_IMAGE_BUILDER.skipIn(file);
+            IdleKeys.OF_OLD_NODEPOOL.skipIn(file);
+            file.skip(key -> holdsAnchors(file, key));
             file.finish();
         }
     }

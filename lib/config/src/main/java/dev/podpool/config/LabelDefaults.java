@@ -20,10 +20,14 @@ record LabelDefaults(
             resource.quantity(pool.get("default-label-" + size.key)).ifPresent(request -> requests.put(size, request));
             resource.quantity(pool.get("default-label-" + size.limitKey())).ifPresent(limit -> limits.put(size, limit));
         }
+        // Nodepool documents the first spelling, and reads the second.
+        String extraResources = pool.has("default-label-extra_resources")
+                ? "default-label-extra_resources"
+                : "default-label-extra-resources";
         return new LabelDefaults(
                 requests,
                 limits,
-                ResourceType.amounts(pool.get("default-label-extra-resources"), ResourceType::amount),
+                ResourceType.amounts(pool.get(extraResources), ResourceType::amount),
                 VolumeClaims.storageClass(pool).or(() -> providerStorageClass));
     }
 }

@@ -65,6 +65,7 @@ final class LabelReader {
         Map<String, Double> resources = new TreeMap<>();
         pod.ifPresent(json -> resources.putAll(usage(label, json)));
         if (spec.present()) {
+            countBesideSpec(label, resources);
             // Nodepool counts the pool's defaults for a raw spec. They stand in for what the spec leaves open.
             defaults.requests()
                     .forEach((size, request) -> resources.putIfAbsent(
@@ -77,8 +78,21 @@ final class LabelReader {
         }
         resources.values().removeIf(amount -> amount == 0);
         template.setResources(resources);
+        IdleKeys.OF_CLOUDS.skipIn(label);
         label.finish(spec.present() ? "a label with a spec" : "a label");
         return template;
+    }
+
+    /** Nodepool counts these keys for a raw spec, and puts none in the pod. What the spec reserves is the least. */
+    private static void countBesideSpec(YamlSection label, Map<String, Double> resources) {
+        for (SizeKey size : SizeKey.values()) {
+            size.resource()
+                    .amount(label.get(size.key))
+                    .ifPresent(amount -> resources.merge(size.resource().name(), amount, Math::max));
+        }
+        PodSpecs.gpus(label)
+                .forEach((name, count) -> resources.merge(ResourceType.named(name).name(), count.in(""), Math::max));
+        IdleKeys.BESIDE_A_SPEC.skipIn(label);
     }
 
     static String write(JsonNode json) {

@@ -22,7 +22,7 @@ final class LimitKeys {
 
     /** What all of a provider's pools may use together. */
     static Map<String, Double> providerTotals(YamlSection provider) {
-        return new LimitKeys(provider).key("max-pods", PODS).volumes().limits;
+        return new LimitKeys(provider).key("max-pods", PODS).volumes().finite();
     }
 
     /** What each pool of a provider may use, unless it has that limit itself. */
@@ -31,10 +31,9 @@ final class LimitKeys {
     }
 
     static Map<String, Double> ofPool(YamlSection pool, Map<String, Double> defaults) {
-        var limits =
-                new LimitKeys(pool).key("max-pods", PODS).compute().volumes().named().limits;
-        defaults.forEach(limits::putIfAbsent);
-        return limits;
+        var limits = new LimitKeys(pool).key("max-pods", PODS).compute().volumes().named();
+        defaults.forEach(limits.limits::putIfAbsent);
+        return limits.finite();
     }
 
     /** Call last: as in Nodepool, any key that is left names a resource. */
@@ -47,7 +46,13 @@ final class LimitKeys {
                         && tenant.meantBy(key).isEmpty())
                 .toList()
                 .forEach(key -> limits.key(key, ResourceType.named(key)));
-        return limits.limits;
+        return limits.finite();
+    }
+
+    /** YAML's {@code .inf} is no limit. It stays until here so that a pool can lift its provider's default with it. */
+    private Map<String, Double> finite() {
+        limits.values().removeIf(limit -> limit.isInfinite());
+        return limits;
     }
 
     private LimitKeys compute() {

@@ -1,4 +1,5 @@
 package dev.podpool.config;
+import java.util.Map;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -122,8 +123,8 @@ final class PodSpecs {
         variable.require("name").text().ifPresent(name -> json.put("name", name));
         YamlValue value = variable.get("value");
         YamlValue source = variable.get("valueFrom");
-        if (variable.has("value") == source.present()) {
-            variable.error("an env item needs either \"value\" or \"valueFrom\"");
+        if (variable.has("value") && source.present()) {
+            variable.error("an env item needs either \"value\" or \"valueFrom\", not both");
         } else if (source.present()) {
             json.set("valueFrom", KubernetesJson.of(source));
         } else {
@@ -151,13 +152,20 @@ final class PodSpecs {
             }
             ask(container, size.kubernetesName, request, limit);
         }
+        gpus(label).forEach((name, count) -> ask(container, name, Optional.of(count), Optional.of(count)));
+    }
+
+    /** The label's GPUs by their resource's name: one entry, or none. */
+    static Map<String, Quantity> gpus(YamlSection label) {
         YamlValue gpu = label.get("gpu");
         Optional<Quantity> gpus = ResourceType.named("gpu").quantity(gpu).filter(count -> count.in("") > 0);
-        YamlValue gpuResource = label.get("gpu-resource");
-        gpuResource.as(NameRules::qualified).ifPresent(name -> ask(container, name, gpus, gpus));
-        if (gpus.isPresent() && !gpuResource.present()) {
+        YamlValue resource = label.get("gpu-resource");
+        if (gpus.isPresent() && !resource.present()) {
             gpu.error("needs \"gpu-resource\" beside it, such as nvidia.com/gpu");
         }
+        return resource.as(NameRules::qualified)
+                .flatMap(name -> gpus.map(count -> Map.of(name, count)))
+                .orElse(Map.of());
     }
 
     private static void ask(ObjectNode container, String name, Optional<Quantity> request, Optional<Quantity> limit) {

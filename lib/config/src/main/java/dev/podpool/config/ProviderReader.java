@@ -59,8 +59,11 @@ public final class ProviderReader {
 
     private void provider(YamlSection section) {
         String name = section.require("name").as(NameRules::name).orElse("");
-        names.claim(name, section);
         Optional<Driver> driver = driver(name, section);
+        // Nodepool sorts out a name that only its own providers share.
+        if (driver.isPresent() || !skipped.contains(name)) {
+            names.claim(name, section);
+        }
         if (driver.isEmpty()) {
             skipped.add(name);
             return;
@@ -87,9 +90,13 @@ public final class ProviderReader {
                 LimitKeys.poolDefaults(section),
                 VolumeClaims.storageClass(section));
 
+        YamlValue poolList = section.get("pools");
+        if (!poolList.present()) {
+            section.note("provider " + quote(name) + " has no pools");
+        }
         var poolNames = new UniqueNames("pool");
         Map<String, OpenPool> pools = new LinkedHashMap<>();
-        for (YamlSection poolSection : section.require("pools").sections("a pool")) {
+        for (YamlSection poolSection : poolList.sections("a pool")) {
             if (!withinLimit(++poolsRead, MAX_POOLS, "pools", poolSection)) {
                 break;
             }
@@ -98,6 +105,7 @@ public final class ProviderReader {
             pools.put(open.pool().getName(), open);
             provider.getPools().add(open.pool());
         }
+        IdleKeys.OF_CLOUDS.skipIn(section);
         section.finish();
         poolsByProvider.put(name, pools);
         providers.add(provider);
@@ -155,6 +163,7 @@ public final class ProviderReader {
                 new UniqueNames("label"),
                 tenantLists.read(section));
         addLabels(section.get("labels"), open);
+        IdleKeys.OF_CLOUDS.skipIn(section);
         section.finish();
         return open;
     }
@@ -180,8 +189,9 @@ public final class ProviderReader {
             if (List.of().equals(template.getTenants())) {
                 label.note("is open to no tenant, since its tenants and its pool's have none in common");
             }
-            open.labels().claim(template.getLabel(), label);
-            open.pool().getTemplates().add(template);
+            if (open.labels().isNew(template.getLabel(), template, label)) {
+                open.pool().getTemplates().add(template);
+            }
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.podpool.config;
+import dev.podpool.config.yaml.YamlNode;
 
 import dev.podpool.config.yaml.YamlValue;
 import java.util.Map;
@@ -72,6 +73,9 @@ record ResourceType(String name, String unit) {
 
     /** Nodepool's users close a pool with -1 as well as with 0. */
     Optional<Double> limit(YamlValue value) {
+        if (value.node() instanceof YamlNode.Scalar scalar && scalar.text().matches("\\+?\\.(inf|Inf|INF)")) {
+            return Optional.of(Double.POSITIVE_INFINITY);
+        }
         Optional<Double> limit = value.as(rule()).map(quantity -> quantity.in(unit));
         if (limit.isPresent() && limit.get() < 0) {
             value.note("is negative, which allows nothing, as in Nodepool; remove it for no limit");

@@ -73,8 +73,16 @@ final class TopLevelReader {
         Map<String, Label> labels = new LinkedHashMap<>();
         var names = new UniqueNames("label");
         for (YamlSection section : top.all("labels", "a top-level label")) {
+            String name = section.require("name").as(NameRules::name).orElse("");
+            // The rest of another driver's label is for Nodepool to judge.
+            if (!offered.containsKey(name)) {
+                if (section.has("min-ready")) {
+                    section.note("skipped the min-ready of " + quote(name) + ": no pod provider offers it");
+                }
+                continue;
+            }
             var label = new Label(
-                    section.require("name").as(NameRules::name).orElse(""),
+                    name,
                     section.get("min-ready").as(TopLevelReader::zeroIfNegative).orElse(0),
                     section.get("max-ready-age")
                             .as(TopLevelReader::zeroIfNegative)
@@ -84,12 +92,9 @@ final class TopLevelReader {
             }
             Optional<List<String>> tenants = lists.read(section);
             offered.getOrDefault(label.getName(), List.of()).forEach(template -> TenantLists.narrow(template, tenants));
-            if (label.getMinReady() > 0 && !offered.containsKey(label.getName())) {
-                section.note("skipped the min-ready of " + quote(label.getName()) + ": no pod provider offers it");
-            }
+            IdleKeys.OF_OLD_NODEPOOL.skipIn(section);
             section.finish();
         }
-        labels.keySet().retainAll(offered.keySet());
         return new ArrayList<>(labels.values());
     }
 

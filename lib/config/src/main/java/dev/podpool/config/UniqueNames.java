@@ -12,6 +12,8 @@ final class UniqueNames {
     private final String what;
     private final Map<String, SourceLine> seen = new HashMap<>();
 
+    private final Map<String, Object> definitions = new HashMap<>();
+
     UniqueNames(String what) {
         this.what = what;
     }
@@ -22,5 +24,14 @@ final class UniqueNames {
         if (first != null) {
             section.error(what + " " + quote(name) + " is already defined at " + first);
         }
+    }
+
+    /** As {@link #claim}, but a name may be defined again in just the same way, which adds nothing. */
+    boolean isNew(String name, Object definition, YamlSection section) {
+        if (definition.equals(definitions.putIfAbsent(name, definition))) {
+            return false;
+        }
+        claim(name, section);
+        return true;
     }
 }

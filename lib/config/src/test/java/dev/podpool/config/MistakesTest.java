@@ -68,12 +68,12 @@ class MistakesTest {
             4 | shell-type: powershel              | must be one of sh, csh, fish, cmd, powershell
             4 | env: {A: b}                        | env must be a list
             4 | env: [A=b]                         | an item of env must be a map
-            4 | env: [{name: A}]                   | needs either "value" or "valueFrom"
+            4 | env: [{name: A, value: b, valueFrom: {}}] | needs either "value" or "valueFrom"
             4 | labels: {a b: c}                   | a key of labels must be a Kubernetes key
             4 | node-selector: {a: b c}            | must be a Kubernetes label value
             4 | extra-resources: {pods: 2}         | always counts as one pod
             4 | spec: {}                           | with a list of containers
-            4 | spec: {containers: [{}]}, cpu: 1   | unknown key "cpu" in a label with a spec
+            4 | spec: {containers: [{}]}, cpus: 1  | unknown key "cpus" in a label with a spec
             4 | spec: {containers: [{resources: {requests: {cpu: lots}}}]}              | "lots" is not a quantity
             4 | volume-claims: [{name: a, mount-path: /a, size: 10}]                    | size must be a size with a unit
             4 | volume-claims: [{name: a, mount-path: a, size: 1Gi}]                    | must be an absolute path
@@ -92,7 +92,7 @@ class MistakesTest {
             tenant-resource-limits: [{tenant-name: a, max-server: 1}]   | did you mean "max-servers"?
             tenant-resource-limits: [{tenant-name: a, wieght: 1}]       | did you mean "weight"?
             tenant-resource-limits: [{tenant-name: a, weight: 0}]       | weight must be more than 0
-            labels: [{name: a}, {name: a, min-ready: 1}]                | label "a" is already defined at nodepool.yaml:5
+            labels: [{name: small}, {name: small, min-ready: 1}]        | label "small" is already defined at nodepool.yaml:5
             '  - {name: ci, driver: kubernetes, pools: []}'             | provider "ci" is already defined at nodepool.yaml:2
             '  - {name: b, driver: openshiftpod, context: c, pools: []}' | did you mean "openshiftpods"?
             '  - {name: b, context: c, pools: []}'                      | driver must be one of openshiftpods

@@ -39,7 +39,7 @@ final class YamlFile {
         var report = new Remarks();
         List<YamlValue> documents;
         try {
-            documents = YamlReader.lenient(report).read(name, YamlReader.decode(Files.readAllBytes(file)));
+            documents = new YamlReader(report).read(name, YamlReader.decode(Files.readAllBytes(file)));
         } catch (IOException e) {
             throw new ModelException(name + ": cannot be read as UTF-8: " + e.getMessage());
         }

@@ -29,8 +29,9 @@ public sealed interface YamlNode {
      * The value of a key.
      *
      * @param anchored whether an anchor is defined in the value
+     * @param contradicts the line on which the same map gives this key another value, or 0
      */
-    record Entry(Scalar key, YamlNode value, boolean anchored) {
+    record Entry(Scalar key, YamlNode value, boolean anchored, int contradicts) {
         public int line() {
             return key.line();
         }

@@ -44,7 +44,6 @@ public final class YamlReader {
     private static final Set<Tag> TEXT_TAGS = Set.of(Tag.STR, Tag.TIMESTAMP, Tag.BINARY);
 
     private final Remarks report;
-    private final boolean lastKeyWins;
     private int documentsRead;
     private long values;
     private long characters;
@@ -61,19 +60,9 @@ public final class YamlReader {
         }
     }
 
-    /** A key that a map has twice is an error. */
+    /** Of two equal keys the last one counts. It is an error only when a {@link YamlValue} is asked for that key. */
     public YamlReader(Remarks report) {
-        this(report, false);
-    }
-
-    private YamlReader(Remarks report, boolean lastKeyWins) {
         this.report = report;
-        this.lastKeyWins = lastKeyWins;
-    }
-
-    /** For files that another program reads too, and in which it lets the last of two equal keys count. */
-    public static YamlReader lenient(Remarks report) {
-        return new YamlReader(report, true);
     }
 
     /** UTF-8, or the encoding that a byte order mark names. */
@@ -249,17 +238,19 @@ public final class YamlReader {
                     merge(value, line, merged);
                     continue;
                 }
-                var first = entries.put(key.text(), new YamlNode.Entry(key, value, anchorsDefined > anchorsBefore));
-                if (first != null && !lastKeyWins) {
-                    report.error(
-                            new SourceLine(file, key.line()),
-                            "duplicate key %s on lines %d and %d"
-                                    .formatted(quote(key.text()), first.line(), key.line()));
-                }
+                YamlNode.Entry first = entries.get(key.text());
+                int contradicts = first == null ? 0 : isSameText(first.value(), value) ? first.contradicts() : first.line();
+                entries.put(key.text(), new YamlNode.Entry(key, value, anchorsDefined > anchorsBefore, contradicts));
             }
             events.getEvent();
             merged.putAll(entries);
             return new YamlNode.Mapping(line, merged);
+        }
+
+        private static boolean isSameText(YamlNode one, YamlNode other) {
+            return one instanceof YamlNode.Scalar first
+                    && other instanceof YamlNode.Scalar second
+                    && first.text().equals(second.text());
         }
 
         /** As in PyYAML, a later merge key beats an earlier one, and the first of a list beats the rest. */

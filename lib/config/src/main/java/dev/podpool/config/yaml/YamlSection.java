@@ -1,4 +1,5 @@
 package dev.podpool.config.yaml;
+import java.util.function.Predicate;
 
 import static dev.podpool.config.yaml.Remarks.quote;
 
@@ -33,7 +34,7 @@ public final class YamlSection {
     public YamlValue get(String key) {
         known.add(key);
         YamlNode.Entry entry = entries.get(key);
-        return entry == null ? self.child(key, null, place().line()) : self.child(key, entry.value(), entry.line());
+        return entry == null ? self.child(key, null, place().line()) : self.child(key, entry);
     }
 
     public YamlValue require(String key) {
@@ -46,6 +47,13 @@ public final class YamlSection {
             report.error(value.place(), what + " needs " + quote(key));
         }
         return self.child(key, null, value.place().line());
+    }
+
+    /** Makes those of the keys valid that it has and nobody has asked for, and returns them. Their values stay unread. */
+    public List<String> skip(Predicate<String> keys) {
+        List<String> skipped = otherKeys().stream().filter(keys).toList();
+        known.addAll(skipped);
+        return skipped;
     }
 
     /** Looks without making the key valid. */

@@ -111,7 +111,7 @@ public final class YamlValue {
     /** A map whose keys are the user's to choose. */
     public Map<String, YamlValue> map() {
         Map<String, YamlValue> values = new LinkedHashMap<>();
-        entries().forEach((key, entry) -> values.put(key, child(quote(key), entry.value(), entry.line())));
+        entries().forEach((key, entry) -> values.put(key, child(quote(key), entry)));
         return values;
     }
 
@@ -160,6 +160,16 @@ public final class YamlValue {
 
     public @Nullable YamlNode node() {
         return node;
+    }
+
+    YamlValue child(String childName, YamlNode.Entry entry) {
+        if (entry.contradicts() > 0) {
+            report.error(
+                    new SourceLine(place.file(), entry.line()),
+                    "duplicate key %s on lines %d and %d"
+                            .formatted(quote(entry.key().text()), entry.contradicts(), entry.line()));
+        }
+        return child(childName, entry.value(), entry.line());
     }
 
     YamlValue child(String childName, @Nullable YamlNode child, int line) {
