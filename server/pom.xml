@@ -28,6 +28,11 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource><directory>src/main/resources</directory></resource>
+      <!-- podpool init makes the very roles that the manual tells people to apply. -->
+      <resource><directory>../deploy/rbac</directory><targetPath>dev/podpool/server/install</targetPath></resource>
+    </resources>
     <plugins>
       <plugin><artifactId>maven-dependency-plugin</artifactId></plugin>
     </plugins>

@@ -1,4 +1,6 @@
 package dev.podpool.server;
+import dev.podpool.server.install.UninstallCommand;
+import dev.podpool.server.install.InitCommand;
 
 import dev.podpool.cli.Podpool;
 import dev.podpool.runtime.Daemon;
@@ -21,6 +23,7 @@ public final class Server {
     /** In the order that the help lists them. */
     public static Map<String, Class<?>> commands() {
         Map<String, Class<?>> all = new LinkedHashMap<>();
+        all.put("init", InitCommand.class);
         all.put("standalone", StandaloneCommand.class);
         all.put("request-service", ServiceCommand.RequestServiceCommand.class);
         all.put("launcher-service", ServiceCommand.LauncherCommand.class);
@@ -32,6 +35,7 @@ public final class Server {
         all.put("config-validate", ConfigValidateCommand.class);
         all.put("config-apply", ConfigApplyCommand.class);
         all.put("doctor", DoctorCommand.class);
+        all.put("uninstall", UninstallCommand.class);
         all.put("model", ModelCommand.class);
         all.put("kubelet", KubeletCommand.class);
 

@@ -49,6 +49,10 @@ public final class KubeContext {
         return name;
     }
 
+    public String userName() {
+        return user.name();
+    }
+
     /** The server's URL, with no slash at its end. As for kubectl, one without a scheme is plain HTTP. */
     public String server() {
         String server = cluster.text("server").orElse("").strip().replaceAll("/+$", "");

@@ -67,6 +67,12 @@ public final class ServiceContext implements Service {
         return all;
     }
 
+    /** Adds a bean that only this process has. */
+    public <T> ServiceContext with(Class<T> type, T bean) {
+        context.registerSingleton(type, bean, null, false);
+        return this;
+    }
+
     /** Makes these beans now, so that their failure is the start's. If one fails, it closes the context. */
     public ServiceContext make(Class<?>... beans) {
         return orClose(() -> Stream.of(beans).forEach(context::getBean));

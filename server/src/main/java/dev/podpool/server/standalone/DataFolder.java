@@ -1,4 +1,7 @@
 package dev.podpool.server.standalone;
+import org.slf4j.LoggerFactory;
+import dev.podpool.events.ConfigInForce;
+import dev.podpool.runtime.ConfigListener;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -14,8 +17,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 
 /** A standalone's folder, held by one process at a time. The system drops the lock when that process dies. */
-final class DataFolder implements AutoCloseable {
+public final class DataFolder implements AutoCloseable {
     private static final String FORMAT = "1";
+    private static final String INSTALLATION = "installation";
 
     private final Path path;
     private final FileChannel lock;
@@ -26,7 +30,7 @@ final class DataFolder implements AutoCloseable {
             var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
             lock = FileChannel.open(
                     Files.createDirectories(this.path, ownerOnly).resolve("lock"), CREATE, WRITE);
-            if (!tryLock()) {
+            if (!tryLock(lock)) {
                 throw refuse("is in use by another podpool standalone");
             }
         } catch (IOException e) {
@@ -39,7 +43,41 @@ final class DataFolder implements AutoCloseable {
         write("format", FORMAT);
     }
 
-    private boolean tryLock() throws IOException {
+    /** The id of the installation that has run on a folder. */
+    public static Optional<String> installationIn(Path folder) throws IOException {
+        Path file = folder.resolve(INSTALLATION);
+        return Files.isReadable(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
+    }
+
+    public static boolean isInUse(Path folder) throws IOException {
+        if (!Files.isWritable(folder.resolve("lock"))) {
+            return false;
+        }
+        try (var lock = FileChannel.open(folder.resolve("lock"), WRITE)) {
+            return !tryLock(lock);
+        }
+    }
+
+    /** Writes down the installation's id, which {@code podpool uninstall} needs when Kafka has stopped. */
+    ConfigListener installationNote() {
+        return new ConfigListener() {
+            @Override
+            public void onConfig(ConfigInForce config) {
+                try {
+                    if (!read(INSTALLATION).equals(Optional.of(config.getInstallation()))) {
+                        write(INSTALLATION, config.getInstallation());
+                    }
+                } catch (UncheckedIOException e) {
+                    LoggerFactory.getLogger(DataFolder.class).warn("podpool uninstall will need --installation: {}", e.getMessage());
+                }
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    private static boolean tryLock(FileChannel lock) throws IOException {
         try {
             return lock.tryLock() != null;
         } catch (OverlappingFileLockException e) {

@@ -1,4 +1,5 @@
 package dev.podpool.server.standalone;
+import dev.podpool.runtime.ConfigListener;
 
 import static dev.podpool.runtime.ServiceGroup.inBackground;
 import static dev.podpool.runtime.ServiceGroup.result;
@@ -89,7 +90,7 @@ public final class Standalone implements Service {
                         settings.with("PODPOOL_HTTP_HOST", host).with("PODPOOL_HTTP_PORT", String.valueOf(port)),
                         new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
                         ServiceCommand.withOperatorIfOn(settings, Role.REQUEST, Role.LAUNCHER, Role.RECONCILER))
-                .make(EmbeddedServer.class);
+                .with(ConfigListener.class, data.installationNote()).make(EmbeddedServer.class);
         try {
             result(broker);
             context.start();
