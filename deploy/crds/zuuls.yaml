@@ -61,6 +61,27 @@ spec:
                     default: false
                     description: Allows one MariaDB, or Percona's members on one node.
                     type: boolean
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
                   secretName:
                     description: A secret with the key dburi, for an external database.
                     type: string
@@ -68,6 +89,21 @@ spec:
                     description: The storage class of its claims. Empty means the
                       cluster's default.
                     type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               env:
                 description: 'Variables for scheduler, web and launchers: a map, or
@@ -84,8 +120,30 @@ spec:
                     default: 250
                     minimum: -1.0
                     type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
                   sshkey:
                     description: The key for logging in to nodes, under the key sshkey.
+                      Without it, one is made.
                     properties:
                       secretName:
                         type: string
@@ -102,6 +160,21 @@ spec:
                     default: 21600
                     minimum: 0.0
                     type: integer
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               externalConfig:
                 additionalProperties:
@@ -118,6 +191,47 @@ spec:
                     maximum: 10000.0
                     minimum: 0.0
                     type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceType:
+                    description: The type of its Service. Empty means ClusterIP for
+                      a new one, and leaves an existing one's type alone.
+                    pattern: ^(ClusterIP|NodePort|LoadBalancer)?$
+                    type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               imagePrefix:
                 default: quay.io/zuul-ci
@@ -158,6 +272,40 @@ spec:
                       secretName:
                         type: string
                     type: object
+                  connection_filter:
+                    description: The connections that zuul-launcher serves.
+                    type: string
+                  count:
+                    default: 1
+                    description: The replicas of zuul-launcher.
+                    maximum: 10000.0
+                    minimum: 1.0
+                    type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceAccountName:
+                    description: The account of the launchers' pods. Empty means the
+                      namespace's default account.
+                    type: string
                   storageClassName:
                     description: The storage class of podpool's claim. Empty means
                       the scheduler's.
@@ -165,6 +313,27 @@ spec:
                   storageSize:
                     default: 50Gi
                     pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP])?$
+                    type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
+                  type:
+                    default: nodepool
+                    description: 'Who launches: podpool and Nodepool (nodepool), zuul-launcher,
+                      or both.'
+                    pattern: ^(nodepool|zuul-launcher|both)$
                     type: string
                 type: object
               merger:
@@ -190,12 +359,33 @@ spec:
                     type: string
                   log_config:
                     type: string
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
                   pidfile:
                     type: string
                   prometheus_addr:
                     type: string
                   prometheus_port:
                     type: integer
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
                   storageClassName:
                     description: If set, /var/lib/zuul is a claim of this class and
                       not an emptyDir.
@@ -204,6 +394,21 @@ spec:
                     default: 50Gi
                     pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP])?$
                     type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               nodepoolImageVersion:
                 default: latest
@@ -215,6 +420,47 @@ spec:
                     maximum: 10000.0
                     minimum: 0.0
                     type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceType:
+                    description: The type of its Service. Empty means ClusterIP for
+                      a new one, and leaves an existing one's type alone.
+                    pattern: ^(ClusterIP|NodePort|LoadBalancer)?$
+                    type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               registry:
                 properties:
@@ -229,6 +475,32 @@ spec:
                     maximum: 10000.0
                     minimum: 0.0
                     type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceType:
+                    description: The type of its Service. Empty means ClusterIP for
+                      a new one, and leaves an existing one's type alone.
+                    pattern: ^(ClusterIP|NodePort|LoadBalancer)?$
+                    type: string
                   storageClassName:
                     description: The storage class of its claims. Empty means the
                       cluster's default.
@@ -240,6 +512,21 @@ spec:
                       secretName:
                         type: string
                     type: object
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                   volumeSize:
                     default: 80G
                     pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP])?$
@@ -258,10 +545,46 @@ spec:
                     maximum: 10000.0
                     minimum: 1.0
                     type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
                   storageClassName:
                     description: The storage class of its claims. Empty means the
                       cluster's default.
                     type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               web:
                 properties:
@@ -270,17 +593,79 @@ spec:
                     maximum: 10000.0
                     minimum: 0.0
                     type: integer
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
                   root:
                     description: The URL at which users reach Zuul.
                     type: string
+                  serviceType:
+                    description: The type of its Service. Empty means ClusterIP for
+                      a new one, and leaves an existing one's type alone.
+                    pattern: ^(ClusterIP|NodePort|LoadBalancer)?$
+                    type: string
                   status_url:
                     type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               zookeeper:
                 properties:
                   hosts:
                     description: 'An external ensemble: HOST:PORT[,HOST:PORT...][/CHROOT].'
                     type: string
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
                   secretName:
                     description: For an external ensemble, a secret with ca.crt, tls.crt
                       and tls.key.
@@ -289,6 +674,21 @@ spec:
                     description: The storage class of its claims. Empty means the
                       cluster's default.
                     type: string
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
                 type: object
               zuulImageVersion:
                 default: latest

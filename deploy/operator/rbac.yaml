@@ -37,7 +37,11 @@ rules:
     verbs: [list, watch, update]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [list, watch, create]
+  # It reports pods that cannot start, and replaces those that block a rollout.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch, delete]
   - apiGroups: [cert-manager.io]
     resources: [issuers, certificates]
     verbs: [list, watch, create, update]

@@ -1,6 +1,4 @@
 package dev.podpool.server;
-import dev.podpool.server.install.UninstallCommand;
-import dev.podpool.server.install.InitCommand;
 
 import dev.podpool.cli.Podpool;
 import dev.podpool.runtime.Daemon;
@@ -8,6 +6,8 @@ import dev.podpool.server.config.ConfigApplyCommand;
 import dev.podpool.server.config.ConfigValidateCommand;
 import dev.podpool.server.config.DoctorCommand;
 import dev.podpool.server.demo.DemoCommand;
+import dev.podpool.server.install.InitCommand;
+import dev.podpool.server.install.UninstallCommand;
 import dev.podpool.server.model.KubeletCommand;
 import dev.podpool.server.model.ModelCommand;
 import dev.podpool.server.standalone.PrepareCommand;

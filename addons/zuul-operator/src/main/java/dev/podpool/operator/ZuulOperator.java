@@ -4,6 +4,7 @@ import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.podpool.kubernetes.Clusters;
+import dev.podpool.kubernetes.Right;
 import dev.podpool.operator.parts.OperatorImages;
 import dev.podpool.operator.reconcile.ZuulReconciler;
 import dev.podpool.operator.resource.Zuul;
@@ -16,6 +17,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfig;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -119,6 +121,10 @@ public final class ZuulOperator implements Service {
                     ? new IllegalStateException("the cluster has no Zuul resource; apply deploy/crds/zuuls.yaml")
                     : e;
         }
+        if (!new Right("watch", "", "pods", "")
+                .isHeldBy(client, namespaces.stream().findAny().orElse(""))) {
+            throw new IllegalStateException("its account may not watch pods; apply deploy/operator/rbac.yaml");
+        }
         client.leases().inNamespace(leaseNamespace).withName(LEASE).get();
     }
 
@@ -159,15 +165,7 @@ public final class ZuulOperator implements Service {
                         end.completeExceptionally(failure);
                     }
                 }));
-        sdk.register(new ZuulReconciler(client, images, metrics), controller -> {
-            controller.withRetry(new GenericRetry()
-                    .withoutMaxAttempts()
-                    .setInitialInterval(500)
-                    .setMaxInterval(30_000));
-            if (!namespaces.isEmpty()) {
-                controller.settingNamespaces(namespaces);
-            }
-        });
+        sdk.register(new ZuulReconciler(client, images, metrics), this::configure);
         try {
             sdk.start();
             LOG.info("The Zuul operator serves {}", namespaces.isEmpty() ? "all namespaces" : namespaces);
@@ -180,7 +178,15 @@ public final class ZuulOperator implements Service {
         }
     }
 
-    /** From when it first leads or sees another lead. A later outage of the cluster does not count. */
+    private void configure(ControllerConfigurationOverrider<?> controller) {
+        controller.withRetry(
+                new GenericRetry().withoutMaxAttempts().setInitialInterval(500).setMaxInterval(30_000));
+        if (!namespaces.isEmpty()) {
+            controller.settingNamespaces(namespaces);
+        }
+    }
+
+    /** It is ready from when it first leads or sees another lead. A later outage of the cluster does not count. */
     @Override
     public boolean ready() {
         return ready;

@@ -4,8 +4,6 @@ import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.YamlValue;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** The top levels of several files, read as one: their lists are joined, and any other key may be in only one. */
 public final class Fragments {

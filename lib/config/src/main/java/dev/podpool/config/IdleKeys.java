@@ -14,15 +14,11 @@ enum IdleKeys {
     OF_OLD_NODEPOOL(
             "skipped %s, which Nodepool no longer reads",
             "cron targets zmq-publishers gearman-servers script-dir ready-script"),
-    OF_CLOUDS(
-            "skipped %s, which only other drivers read",
-            """
+    OF_CLOUDS("skipped %s, which only other drivers read", """
             rate boot-timeout region-name cloud hostname-format clean-floating-ips cloud-images diskimages \
             ignore-provider-quota host-key-checking auto-floating-ip availability-zones networks security-groups \
             username connection-type connection-port key-name console-log flavor-name"""),
-    BESIDE_A_SPEC(
-            "skipped %s: the label's spec alone shapes its pod, as in Nodepool",
-            """
+    BESIDE_A_SPEC("skipped %s: the label's spec alone shapes its pod, as in Nodepool", """
             image image-pull image-pull-secrets cpu-limit memory-limit storage-limit env node-selector scheduler-name \
             privileged volumes volume-mounts""");
 

@@ -91,7 +91,8 @@ final class LabelReader {
                     .ifPresent(amount -> resources.merge(size.resource().name(), amount, Math::max));
         }
         PodSpecs.gpus(label)
-                .forEach((name, count) -> resources.merge(ResourceType.named(name).name(), count.in(""), Math::max));
+                .forEach((name, count) ->
+                        resources.merge(ResourceType.named(name).name(), count.in(""), Math::max));
         IdleKeys.BESIDE_A_SPEC.skipIn(label);
     }
 

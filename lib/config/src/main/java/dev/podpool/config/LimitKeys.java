@@ -31,7 +31,8 @@ final class LimitKeys {
     }
 
     static Map<String, Double> ofPool(YamlSection pool, Map<String, Double> defaults) {
-        var limits = new LimitKeys(pool).key("max-pods", PODS).compute().volumes().named();
+        var limits =
+                new LimitKeys(pool).key("max-pods", PODS).compute().volumes().named();
         defaults.forEach(limits.limits::putIfAbsent);
         return limits.finite();
     }

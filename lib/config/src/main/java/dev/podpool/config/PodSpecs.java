@@ -1,5 +1,4 @@
 package dev.podpool.config;
-import java.util.Map;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -9,6 +8,7 @@ import dev.podpool.config.yaml.Scalars;
 import dev.podpool.config.yaml.YamlSection;
 import dev.podpool.config.yaml.YamlValue;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The keys of a label that end up in its pod. A new one is a line in {@link #generated} or {@link #container}. */

@@ -1,6 +1,6 @@
 package dev.podpool.config;
-import dev.podpool.config.yaml.YamlNode;
 
+import dev.podpool.config.yaml.YamlNode;
 import dev.podpool.config.yaml.YamlValue;
 import java.util.Map;
 import java.util.Optional;

@@ -63,7 +63,8 @@ class AsNodepoolRunsItTest {
 
     @Test
     void infinityIsNoLimitAndLiftsADefault() {
-        assertThat(pool(yaml("max-cores: 4, max-servers: 2", "max-cores: .inf", "")).getLimits())
+        assertThat(pool(yaml("max-cores: 4, max-servers: 2", "max-cores: .inf", ""))
+                        .getLimits())
                 .isEqualTo(Map.of("pods", 2.0));
     }
 

@@ -25,7 +25,11 @@ final class AccountManifests {
     static List<HasMetadata> of(KubernetesClient client, String home, String pool, boolean cordons) throws IOException {
         List<HasMetadata> objects = new ArrayList<>(read(client, "account", home, home));
         objects.addAll(read(client, "token", home, home));
-        objects.add(new NamespaceBuilder().withNewMetadata().withName(pool).endMetadata().build());
+        objects.add(new NamespaceBuilder()
+                .withNewMetadata()
+                .withName(pool)
+                .endMetadata()
+                .build());
         objects.addAll(read(client, "openshiftpods", home, pool));
         objects.addAll(read(client, "openshiftpods-credentials", home, pool));
         if (cordons) {

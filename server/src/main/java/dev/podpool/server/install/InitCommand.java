@@ -32,7 +32,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
@@ -88,7 +87,8 @@ public final class InitCommand implements Callable<Integer> {
             throw new IllegalArgumentException("--namespace and --pool must be up to 63 of a-z, 0-9 and -");
         }
         if (pool.equals(options.namespace)) {
-            throw new IllegalArgumentException("--pool must differ from --namespace, or a pod could mount podpool's token");
+            throw new IllegalArgumentException(
+                    "--pool must differ from --namespace, or a pod could mount podpool's token");
         }
         String config = CONFIG.formatted(CONTEXT, pool, new TextNode(image));
         ConfigLoader.parse(config);
@@ -98,7 +98,9 @@ public final class InitCommand implements Callable<Integer> {
             return 0;
         } catch (KubernetesClientException e) {
             throw new IllegalStateException(
-                    "cannot prepare the cluster of the " + Clusters.describe(options.context) + ": " + Clusters.reason(e), e);
+                    "cannot prepare the cluster of the " + Clusters.describe(options.context) + ": "
+                            + Clusters.reason(e),
+                    e);
         }
     }
 
@@ -139,7 +141,8 @@ public final class InitCommand implements Callable<Integer> {
         if (!hasConfig) {
             Files.writeString(configFile, config);
         }
-        output.print(new InstallOutcome(true, steps), () -> """
+        output.print(
+                new InstallOutcome(true, steps), () -> """
                 Done. Start podpool, and then run a first job from another terminal:
                   KUBECONFIG=%s podpool standalone -c %s
                   podpool run small -- uname -a""".formatted(forShell(kubeconfigFile), forShell(configFile)));
@@ -154,13 +157,16 @@ public final class InitCommand implements Callable<Integer> {
         if (existing.isMarkedForDeletion()) {
             throw new IllegalStateException(describe(existing) + " is being deleted; try again when it is gone");
         }
-        boolean outdated = options.namespace.equals(existing.getMetadata().getLabels().get(MADE_BY_INIT))
-                && !rules(existing).equals(rules(wanted));
+        boolean outdated =
+                options.namespace.equals(existing.getMetadata().getLabels().get(MADE_BY_INIT))
+                        && !rules(existing).equals(rules(wanted));
         return new Planned(outdated ? "update" : "keep", wanted);
     }
 
     private static List<?> rules(HasMetadata object) {
-        return object instanceof Role role ? role.getRules() : object instanceof ClusterRole role ? role.getRules() : List.of();
+        return object instanceof Role role
+                ? role.getRules()
+                : object instanceof ClusterRole role ? role.getRules() : List.of();
     }
 
     /** A podpool may be running on the file, and must not be led to another cluster or account. */
@@ -189,11 +195,15 @@ public final class InitCommand implements Callable<Integer> {
                     .inNamespace(options.namespace)
                     .withName(AccountManifests.ACCOUNT + "-token")
                     .waitUntilCondition(
-                            secret -> secret != null && secret.getData().containsKey("token"), TOKEN_SECONDS, TimeUnit.SECONDS);
+                            secret -> secret != null && secret.getData().containsKey("token"),
+                            TOKEN_SECONDS,
+                            TimeUnit.SECONDS);
             return new String(Base64.getDecoder().decode(filled.getData().get("token")), UTF_8);
         } catch (KubernetesClientTimeoutException e) {
             throw new IllegalStateException(
-                    "the cluster has put no token into the secret within " + TOKEN_SECONDS + " s; run podpool init again", e);
+                    "the cluster has put no token into the secret within " + TOKEN_SECONDS
+                            + " s; run podpool init again",
+                    e);
         }
     }
 
@@ -214,9 +224,18 @@ public final class InitCommand implements Callable<Integer> {
                         .withApiVersion("v1")
                         .withKind("Config")
                         .withCurrentContext(CONTEXT)
-                        .addNewCluster().withName(CONTEXT).withCluster(cluster.build()).endCluster()
-                        .addNewUser().withName(user()).withUser(new AuthInfoBuilder().withToken(way.token()).build()).endUser()
-                        .addNewContext().withName(CONTEXT).withContext(context.build()).endContext()
+                        .addNewCluster()
+                        .withName(CONTEXT)
+                        .withCluster(cluster.build())
+                        .endCluster()
+                        .addNewUser()
+                        .withName(user())
+                        .withUser(new AuthInfoBuilder().withToken(way.token()).build())
+                        .endUser()
+                        .addNewContext()
+                        .withName(CONTEXT)
+                        .withContext(context.build())
+                        .endContext()
                         .build());
     }
 

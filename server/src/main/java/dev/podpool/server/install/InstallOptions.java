@@ -20,7 +20,10 @@ final class InstallOptions {
     /** The mark of the objects that {@code init} has made. Its value is the namespace of podpool's account. */
     static final String MADE_BY_INIT = "podpool.dev/init";
 
-    @Option(names = "--context", paramLabel = "NAME", description = "An administrator's context. Default: the current one.")
+    @Option(
+            names = "--context",
+            paramLabel = "NAME",
+            description = "An administrator's context. Default: the current one.")
     String context = Clusters.CURRENT;
 
     @Option(
@@ -32,7 +35,9 @@ final class InstallOptions {
     @Option(names = "--dry-run", description = "Show what would be done, and do nothing.")
     boolean dryRun;
 
-    @Option(names = {"-y", "--yes"}, description = "Do not ask first.")
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask first.")
     boolean yes;
 
     @Spec(Spec.Target.MIXEE)
@@ -49,7 +54,8 @@ final class InstallOptions {
 
     static String describe(HasMetadata object) {
         String namespace = object.getMetadata().getNamespace();
-        return object.getKind() + " " + (namespace == null ? "" : namespace + "/") + object.getMetadata().getName();
+        return object.getKind() + " " + (namespace == null ? "" : namespace + "/")
+                + object.getMetadata().getName();
     }
 
     /** Shows the steps, and returns whether to take them. It throws if the answer is no. */
@@ -60,7 +66,9 @@ final class InstallOptions {
             output.print(new InstallOutcome(false, steps), () -> text + "\nDry run: nothing was changed.");
             return false;
         }
-        var shown = output.json() ? command.commandLine().getErr() : command.commandLine().getOut();
+        var shown = output.json()
+                ? command.commandLine().getErr()
+                : command.commandLine().getOut();
         shown.println(text);
         shown.flush();
         if (!yes) {

@@ -50,9 +50,19 @@ record RemovalPlan(
         SortedSet<String> others) {
 
     private static final List<Class<? extends HasMetadata>> OF_THE_ACCOUNT = List.of(
-            ClusterRoleBinding.class, RoleBinding.class, ClusterRole.class, Role.class, Secret.class, ServiceAccount.class);
+            ClusterRoleBinding.class,
+            RoleBinding.class,
+            ClusterRole.class,
+            Role.class,
+            Secret.class,
+            ServiceAccount.class);
     private static final List<Class<? extends HasMetadata>> WORTH_KEEPING = List.of(
-            Pod.class, PersistentVolumeClaim.class, Deployment.class, StatefulSet.class, Secret.class, ConfigMap.class,
+            Pod.class,
+            PersistentVolumeClaim.class,
+            Deployment.class,
+            StatefulSet.class,
+            Secret.class,
+            ConfigMap.class,
             RoleBinding.class);
 
     /** @param home the namespace of podpool's account */
@@ -64,7 +74,9 @@ record RemovalPlan(
             nodes.addAll(labelled(admin, Pod.class, Manifests.INSTALLATION, id));
             // An OpenShift project has no Kubernetes label of podpool's, so namespaces are known by name.
             var names = new ObjectNames.Reader(id);
-            namespaces.stream().filter(namespace -> names.origin(name(namespace)).isPresent()).forEach(nodes::add);
+            namespaces.stream()
+                    .filter(namespace -> names.origin(name(namespace)).isPresent())
+                    .forEach(nodes::add);
             rest.addAll(labelled(admin, NetworkPolicy.class, Manifests.INSTALLATION, id));
         });
         nodes.removeIf(HasMetadata::isMarkedForDeletion);
@@ -76,7 +88,8 @@ record RemovalPlan(
                 .filter(RoleBinding.class::isInstance)
                 .map(binding -> binding.getMetadata().getNamespace())
                 .distinct()
-                .flatMap(pool -> admin.pods().inNamespace(pool).withLabel(Manifests.INSTALLATION).list().getItems().stream())
+                .flatMap(pool ->
+                        admin.pods().inNamespace(pool).withLabel(Manifests.INSTALLATION).list().getItems().stream())
                 .filter(pod -> !pod.isMarkedForDeletion())
                 .map(pod -> label(pod, Manifests.INSTALLATION))
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -89,19 +102,22 @@ record RemovalPlan(
                 if (label(namespace, MADE_BY_INIT).equals(home) && !namespace.isMarkedForDeletion()) {
                     someoneElses(admin, name(namespace), installation, home)
                             .ifPresentOrElse(
-                                    object -> kept.add(new InstallStep("keep", describe(namespace) + ", for " + describe(object))),
+                                    object -> kept.add(
+                                            new InstallStep("keep", describe(namespace) + ", for " + describe(object))),
                                     () -> rest.add(namespace));
                 }
             }
         } else {
-            kept.add(new InstallStep("keep", "the account in %s, whose pools have nodes of %s".formatted(home, others)));
+            kept.add(
+                    new InstallStep("keep", "the account in %s, whose pools have nodes of %s".formatted(home, others)));
         }
         return new RemovalPlan(nodes, rest, kept, inUse(nodes), others);
     }
 
     List<InstallStep> steps() {
         return Stream.concat(
-                        Stream.concat(nodes.stream(), rest.stream()).map(object -> new InstallStep("delete", describe(object))),
+                        Stream.concat(nodes.stream(), rest.stream())
+                                .map(object -> new InstallStep("delete", describe(object))),
                         kept.stream())
                 .toList();
     }
@@ -113,8 +129,11 @@ record RemovalPlan(
                 .collect(Collectors.toSet());
         List<String> inUse = new ArrayList<>();
         for (HasMetadata object : nodes) {
-            String holder = PartMarks.read(object.getMetadata().getAnnotations()).holder();
-            boolean idle = object instanceof Pod pod ? "Pending".equals(pod.getStatus().getPhase()) : withPod.contains(name(object));
+            String holder =
+                    PartMarks.read(object.getMetadata().getAnnotations()).holder();
+            boolean idle = object instanceof Pod pod
+                    ? "Pending".equals(pod.getStatus().getPhase())
+                    : withPod.contains(name(object));
             if (holder == null ? !idle : !holder.equals(PartMarks.NOBODY)) {
                 inUse.add(describe(object) + (holder == null ? " (not marked as free)" : " (request " + holder + ")"));
             }
@@ -135,12 +154,17 @@ record RemovalPlan(
     }
 
     private static boolean isTheClustersOwn(HasMetadata object) {
-        return name(object).matches("(kube-root|openshift-service)-ca\\.crt|istio-ca-root-cert|system:.*|.*-dockercfg-\\w{5}");
+        return name(object)
+                .matches("(kube-root|openshift-service)-ca\\.crt|istio-ca-root-cert|system:.*|.*-dockercfg-\\w{5}");
     }
 
     private static List<HasMetadata> labelled(
             KubernetesClient admin, Class<? extends HasMetadata> type, String key, String value) {
-        return List.copyOf(admin.resources(type).inAnyNamespace().withLabels(Map.of(key, value)).list().getItems());
+        return List.copyOf(admin.resources(type)
+                .inAnyNamespace()
+                .withLabels(Map.of(key, value))
+                .list()
+                .getItems());
     }
 
     private static String name(HasMetadata object) {

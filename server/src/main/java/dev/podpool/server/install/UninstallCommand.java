@@ -30,7 +30,10 @@ public final class UninstallCommand implements Callable<Integer> {
     @Mixin
     Output output;
 
-    @Option(names = "--data", paramLabel = "DIR", description = "The data folder of podpool standalone. Default: ./data")
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "The data folder of podpool standalone. Default: ./data")
     Path data = Path.of("data");
 
     @Option(
@@ -58,7 +61,8 @@ public final class UninstallCommand implements Callable<Integer> {
                         new InstallOutcome(true, plan.steps()),
                         () -> "There is nothing to remove at " + context.server() + "."
                                 + (id.isEmpty() ? " To look for nodes too, give --data or --installation." : ""));
-            } else if (options.confirm("In context %s, at %s:".formatted(context.name(), context.server()), plan.steps(), output)) {
+            } else if (options.confirm(
+                    "In context %s, at %s:".formatted(context.name(), context.server()), plan.steps(), output)) {
                 remove(admin, id, plan);
             }
             return 0;
@@ -66,7 +70,8 @@ public final class UninstallCommand implements Callable<Integer> {
             throw new IllegalStateException(
                     e.getCode() == HttpURLConnection.HTTP_CONFLICT
                             ? STILL_RUNNING
-                            : "cannot clear the cluster of the " + Clusters.describe(options.context) + ": " + Clusters.reason(e),
+                            : "cannot clear the cluster of the " + Clusters.describe(options.context) + ": "
+                                    + Clusters.reason(e),
                     e);
         }
     }
@@ -74,8 +79,9 @@ public final class UninstallCommand implements Callable<Integer> {
     private RemovalPlan safePlan(KubernetesClient admin, Optional<String> id) {
         RemovalPlan plan = RemovalPlan.read(admin, id, options.namespace);
         if (id.isEmpty() && !plan.others().isEmpty()) {
-            throw new IllegalStateException("the pools have nodes of %s, and %s names no installation; give --data or --installation"
-                    .formatted(plan.others(), data));
+            throw new IllegalStateException(
+                    "the pools have nodes of %s, and %s names no installation; give --data or --installation"
+                            .formatted(plan.others(), data));
         }
         if (!plan.inUse().isEmpty()) {
             plan.inUse().forEach(node -> output.note("in use: " + node));
@@ -101,6 +107,7 @@ public final class UninstallCommand implements Callable<Integer> {
         plan.rest().forEach(object -> admin.resource(object).delete());
         output.print(
                 new InstallOutcome(true, plan.steps()),
-                () -> "Done. The cluster finishes deleting in the background. Your files and data folder are left to you.");
+                () ->
+                        "Done. The cluster finishes deleting in the background. Your files and data folder are left to you.");
     }
 }

@@ -1,11 +1,10 @@
 package dev.podpool.server.standalone;
-import org.slf4j.LoggerFactory;
-import dev.podpool.events.ConfigInForce;
-import dev.podpool.runtime.ConfigListener;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.podpool.events.ConfigInForce;
+import dev.podpool.runtime.ConfigListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -15,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /** A standalone's folder, held by one process at a time. The system drops the lock when that process dies. */
 public final class DataFolder implements AutoCloseable {
@@ -68,7 +68,8 @@ public final class DataFolder implements AutoCloseable {
                         write(INSTALLATION, config.getInstallation());
                     }
                 } catch (UncheckedIOException e) {
-                    LoggerFactory.getLogger(DataFolder.class).warn("podpool uninstall will need --installation: {}", e.getMessage());
+                    LoggerFactory.getLogger(DataFolder.class)
+                            .warn("podpool uninstall will need --installation: {}", e.getMessage());
                 }
             }
 

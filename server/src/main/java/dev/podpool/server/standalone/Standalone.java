@@ -1,5 +1,4 @@
 package dev.podpool.server.standalone;
-import dev.podpool.runtime.ConfigListener;
 
 import static dev.podpool.runtime.ServiceGroup.inBackground;
 import static dev.podpool.runtime.ServiceGroup.result;
@@ -14,6 +13,7 @@ import dev.podpool.request.RequestService;
 import dev.podpool.request.RequestSettings;
 import dev.podpool.request.access.Secrets;
 import dev.podpool.request.http.HttpApi;
+import dev.podpool.runtime.ConfigListener;
 import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
@@ -90,7 +90,8 @@ public final class Standalone implements Service {
                         settings.with("PODPOOL_HTTP_HOST", host).with("PODPOOL_HTTP_PORT", String.valueOf(port)),
                         new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
                         ServiceCommand.withOperatorIfOn(settings, Role.REQUEST, Role.LAUNCHER, Role.RECONCILER))
-                .with(ConfigListener.class, data.installationNote()).make(EmbeddedServer.class);
+                .with(ConfigListener.class, data.installationNote())
+                .make(EmbeddedServer.class);
         try {
             result(broker);
             context.start();

@@ -25,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.awaitility.core.ConditionFactory;
@@ -130,15 +131,15 @@ public final class OperatedCluster implements AutoCloseable {
 
     /** A namespace, as the owner of the Zuul named {@code zuul} in it works with it. */
     public record Tenancy(KubernetesClient admin, String name) {
-        /** The secrets of {@code examples/zuul.yaml}, and its Zuul, yet to be created. */
+        /** Makes what {@code examples/zuul.yaml} has in Zuul's namespace here, and returns its Zuul, yet to be created. */
         public Zuul example() {
             try (var file = Files.newInputStream(Programs.home().resolve("examples/zuul.yaml"))) {
-                var objects = admin.load(file).items();
-                objects.stream().filter(Secret.class::isInstance).forEach(secret -> admin.resource(secret)
-                        .inNamespace(name)
-                        .create());
-                Zuul zuul = admin.getKubernetesSerialization().convertValue(objects.get(0), Zuul.class);
-                zuul.getMetadata().setNamespace(name);
+                var objects = new ArrayList<>(admin.load(file).items());
+                objects.removeIf(object -> !"zuul".equals(object.getMetadata().getNamespace()));
+                objects.forEach(object -> object.getMetadata().setNamespace(name));
+                Zuul zuul =
+                        admin.getKubernetesSerialization().convertValue(objects.remove(objects.size() - 1), Zuul.class);
+                objects.forEach(object -> admin.resource(object).create());
                 return zuul;
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

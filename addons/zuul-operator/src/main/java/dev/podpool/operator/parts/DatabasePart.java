@@ -6,9 +6,11 @@ import dev.podpool.operator.plan.ClaimUpdates;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.plan.SecretData;
 import dev.podpool.operator.resource.OtherOperators.PerconaXtraDBCluster;
+import dev.podpool.operator.resource.ZuulSpec;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
 import io.fabric8.kubernetes.api.model.ProbeBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -26,7 +28,7 @@ final class DatabasePart {
     private static final int MEMBERS = 3;
     private static final int PORT = 3306;
     private static final Pattern MANAGED_URI =
-            Pattern.compile("mysql\\+pymysql://zuul:(\\w+)@(%s|%s)/zuul".formatted(MARIADB, PROXY));
+            Pattern.compile("(?:mysql|mariadb)\\+pymysql://zuul:(\\w+)@(%s|%s)/zuul".formatted(MARIADB, PROXY));
 
     private DatabasePart() {}
 
@@ -48,8 +50,7 @@ final class DatabasePart {
         SecretData kept = part.secret(SECRET);
         Optional<String> uri = kept.text(URI)
                 .or(() -> ZuulConf.valueInUse(part, "database", URI).filter(MANAGED_URI.asMatchPredicate()))
-                .or(() -> chooseHost(part)
-                        .map(host -> "mysql+pymysql://zuul:%s@%s/zuul".formatted(SecretData.newPassword(32), host)));
+                .or(() -> chooseHost(part).map(host -> managedUri(host, SecretData.newPassword(32))));
         if (uri.isEmpty()) {
             part.block(
                     "NoDatabase",
@@ -63,12 +64,19 @@ final class DatabasePart {
             // The owner has put another database's address there.
             return;
         }
-        part.keep(kept.with(URI, uri.get()).with(PASSWORD, managed.group(1)).toSecret(SECRET));
+        part.keep(kept.with(URI, managedUri(managed.group(2), managed.group(1)))
+                .with(PASSWORD, managed.group(1))
+                .toSecret(SECRET));
         if (managed.group(2).equals(MARIADB)) {
             mariadb(part, images);
         } else {
             percona(part);
         }
+    }
+
+    /** Zuul gives MySQL hints in its queries that are wrong for MariaDB, and goes by this dialect. */
+    private static String managedUri(String host, String password) {
+        return "%s+pymysql://zuul:%s@%s/zuul".formatted(host.equals(MARIADB) ? "mariadb" : "mysql", password, host);
     }
 
     private static Optional<String> chooseHost(PartPlan part) {
@@ -78,17 +86,14 @@ final class DatabasePart {
         return part.spec().database().allowUnsafeConfig() ? Optional.of(MARIADB) : Optional.empty();
     }
 
-    /** Only from 1.16 on does it make a database and a user. */
     private static boolean hasPercona(PartPlan part) {
-        return part.observed()
-                .schemaOf(PerconaXtraDBCluster.class)
-                .filter(schema -> schema.at("/properties/spec/properties").has("users"))
-                .isPresent();
+        return PerconaRelease.installed(part).isPresent();
     }
 
     private static void mariadb(PartPlan part, OperatorImages images) {
         Workload server = new Workload(part, MARIADB, part.labels("mariadb", MARIADB), "mariadb", images.mariadb())
                 .runAs(999)
+                .placed(part.spec().database())
                 .port("mysql", PORT)
                 .env("MARIADB_DATABASE", "zuul")
                 .env("MARIADB_USER", "zuul")
@@ -137,14 +142,16 @@ final class DatabasePart {
     }
 
     private static PerconaXtraDBCluster perconaCluster(PartPlan part, ClaimTemplate claim) {
-        boolean small = part.spec().database().allowUnsafeConfig();
+        ZuulSpec.DatabaseSpec wanted = part.spec().database();
+        PerconaRelease release = PerconaRelease.installed(part).orElseThrow();
         var volume = OpenFields.JSON.valueToTree(claim.toTemplate().getSpec());
         ObjectNode spec = OpenFields.JSON.createObjectNode().put("secretsName", CLUSTER + "-secrets");
-        members(spec.putObject("pxc"), "percona/percona-xtradb-cluster:8.4.7-7.1", small)
+        members(spec.putObject("pxc"), release.server, wanted, OpenFields.resources(wanted))
                 .putObject("volumeSpec")
                 .set("persistentVolumeClaim", volume);
-        members(spec.putObject("haproxy"), "percona/haproxy:2.8.17", small).put("enabled", true);
-        ObjectNode backup = spec.putObject("backup").put("image", "percona/percona-xtrabackup:8.4.0-5.1");
+        members(spec.putObject("haproxy"), release.proxy, wanted, new ResourceRequirements())
+                .put("enabled", true);
+        ObjectNode backup = spec.putObject("backup").put("image", release.backup);
         backup.putObject("storages")
                 .putObject("claim")
                 .put("type", "filesystem")
@@ -167,10 +174,16 @@ final class DatabasePart {
         return cluster;
     }
 
-    private static ObjectNode members(ObjectNode group, String image, boolean small) {
+    private static ObjectNode members(
+            ObjectNode group, String image, ZuulSpec.DatabaseSpec wanted, ResourceRequirements resources) {
+        boolean small = wanted.allowUnsafeConfig();
         group.put("size", MEMBERS).put("image", image);
+        group.set("nodeSelector", OpenFields.JSON.valueToTree(wanted.nodeSelector()));
+        group.set("tolerations", OpenFields.JSON.valueToTree(wanted.tolerations()));
         group.putObject("affinity").put("antiAffinityTopologyKey", small ? "none" : "kubernetes.io/hostname");
-        if (!small) {
+        if (!resources.equals(new ResourceRequirements())) {
+            group.set("resources", OpenFields.JSON.valueToTree(resources));
+        } else if (!small) {
             group.putObject("resources")
                     .putObject("requests")
                     .put("memory", "1G")

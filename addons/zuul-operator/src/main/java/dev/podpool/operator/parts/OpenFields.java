@@ -3,13 +3,17 @@ package dev.podpool.operator.parts;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.podpool.operator.plan.InvalidSpecException;
+import dev.podpool.operator.resource.PodPlacement;
 import dev.podpool.operator.resource.ZuulSpec;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Reads the fields that the schema has to leave open, because more than one form of them is in use. */
 final class OpenFields {
@@ -42,6 +46,13 @@ final class OpenFields {
             throw new InvalidSpecException("spec.env must be a map, or a list of name and value");
         }
         return variables;
+    }
+
+    static ResourceRequirements resources(PodPlacement wanted) {
+        return new ResourceRequirementsBuilder()
+                .withRequests(new TreeMap<>(wanted.resources().requests()))
+                .withLimits(new TreeMap<>(wanted.resources().limits()))
+                .build();
     }
 
     static Volume volume(ZuulSpec.JobVolume job) {

@@ -44,6 +44,7 @@ final class RegistryPart {
                     Workload registry = Workload.zuul(
                                     part, "registry", part.spec().zuulRegistryImageVersion())
                             .port("registry", PORT)
+                            .placed(wanted)
                             .env("DEBUG", "1")
                             .secret("zuul-registry-config", CONFIG, "/conf")
                             .secret(TLS, tls, "/tls")
@@ -51,7 +52,7 @@ final class RegistryPart {
                             .restartOn(config)
                             .restartOn(certificate.digest());
                     part.want(SecretData.EMPTY.with(FILE, config).toSecret(CONFIG));
-                    part.want(registry.service("NodePort", 443));
+                    part.want(registry.service(wanted.serviceType(), 443));
                     part.want(registry.statefulSet(wanted.count(), Workload.ORDERED));
                 });
     }

@@ -2,7 +2,9 @@ package dev.podpool.operator.parts;
 
 import dev.podpool.operator.plan.ClaimTemplate;
 import dev.podpool.operator.plan.PartPlan;
+import dev.podpool.operator.plan.PodTroubles;
 import dev.podpool.operator.plan.ZuulObjects;
+import dev.podpool.operator.resource.PodPlacement;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.EmptyDirVolumeSource;
@@ -43,12 +45,14 @@ final class Workload {
     final PodSpec pod = new PodSpec();
     final Container container = new Container();
 
+    private final PartPlan part;
     private final String name;
     private final Map<String, String> labels;
     private final List<PersistentVolumeClaim> claims = new ArrayList<>();
     private final List<String> readAtStart = new ArrayList<>();
 
     Workload(PartPlan part, String name, Map<String, String> labels, String containerName, String image) {
+        this.part = part;
         this.name = name;
         this.labels = labels;
         container.setName(containerName);
@@ -128,6 +132,13 @@ final class Workload {
         return this;
     }
 
+    Workload placed(PodPlacement wanted) {
+        pod.setNodeSelector(wanted.nodeSelector());
+        pod.setTolerations(wanted.tolerations());
+        container.setResources(OpenFields.resources(wanted));
+        return this;
+    }
+
     Workload readyWhen(Probe probe) {
         container.setReadinessProbe(probe);
         return this;
@@ -152,13 +163,14 @@ final class Workload {
     }
 
     Workload scratch(String volume, String path) {
-        return volume(
-                new VolumeBuilder()
-                        .withName(volume)
-                        .withEmptyDir(new EmptyDirVolumeSource())
-                        .build(),
-                path,
-                false);
+        return volume(emptyDir(volume), path, false);
+    }
+
+    static Volume emptyDir(String volume) {
+        return new VolumeBuilder()
+                .withName(volume)
+                .withEmptyDir(new EmptyDirVolumeSource())
+                .build();
     }
 
     Workload volume(Volume volume, String path, boolean readOnly) {
@@ -214,8 +226,18 @@ final class Workload {
         return new LabelSelector(List.of(), labels);
     }
 
-    /** A Service of the workload's own name, whose port leads to the container's first. */
-    Service service(String type, int port) {
+    /**
+     * A Service of the workload's own name, whose port leads to the container's first.
+     *
+     * @param wantedType if empty, a new Service exposes nothing, and an existing one stays as reachable as it is
+     */
+    Service service(String wantedType, int port) {
+        String type = !wantedType.isEmpty()
+                ? wantedType
+                : part.observed()
+                        .get(Service.class, name)
+                        .map(existing -> existing.getSpec().getType())
+                        .orElse("ClusterIP");
         String target = container.getPorts().get(0).getName();
         return service(name, type, List.of(new ServicePort(null, name, null, port, "TCP", new IntOrString(target))));
     }
@@ -252,11 +274,14 @@ final class Workload {
 
     private PodTemplateSpec template() {
         var annotations = new TreeMap<>(Map.of(
-                "podpool.dev/config-digest", ZuulObjects.digest(readAtStart),
-                "kubectl.kubernetes.io/default-container", container.getName()));
+                "podpool.dev/config-digest",
+                ZuulObjects.digest(readAtStart),
+                "kubectl.kubernetes.io/default-container",
+                container.getName()));
         return new PodTemplateSpec(
                 new ObjectMetaBuilder()
                         .withLabels(labels)
+                        .addToLabels(PodTroubles.PART_OF, PodTroubles.ZUUL)
                         .withAnnotations(annotations)
                         .build(),
                 pod);

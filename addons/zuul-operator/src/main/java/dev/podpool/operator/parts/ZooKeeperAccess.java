@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.podpool.operator.plan.InvalidSpecException;
 import dev.podpool.operator.plan.PartPlan;
 import dev.podpool.operator.resource.ZuulSpec;
+import io.fabric8.kubernetes.api.model.LifecycleBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +23,23 @@ record ZooKeeperAccess(List<HostAndPort> servers, String chroot, String secret) 
     static final String CA = FOLDER + "/ca.crt";
     static final String CERTIFICATE = FOLDER + "/tls.crt";
     static final String KEY = FOLDER + "/tls.key";
+
+    /** It ends once no server has answered for two minutes. By then Zuul's session has expired, and its jobs are lost. */
+    private static final String AWAIT_LOSS = """
+            import socket, sys, time
+            seen = time.monotonic()
+            while time.monotonic() - seen < 120:
+                time.sleep(5)
+                for server in sys.argv[1:]:
+                    try:
+                        socket.create_connection(tuple(server.rsplit(":", 1)), 5).close()
+                        seen = time.monotonic()
+                    except OSError:
+                        pass
+            """;
+
+    /** It stays in the background, so that the program gets its signal to stop at once. */
+    private static final String WATCHDOG = "(python3 -c \"$@\" && kill -KILL -1) </dev/null >/dev/null 2>&1 &";
 
     private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
 
@@ -67,6 +85,25 @@ record ZooKeeperAccess(List<HostAndPort> servers, String chroot, String secret) 
     /** Kazoo reads the files for each connection, so a renewed certificate restarts none of Zuul's pods. */
     Workload mountIn(Workload workload) {
         return workload.secret(CLIENT_SECRET, secret, FOLDER);
+    }
+
+    /**
+     * A program that stops gracefully waits for ZooKeeper, which goes first when a Zuul or its namespace is deleted. A
+     * kubelet does not cut short a grace period that has begun, so only the pod itself can end the wait.
+     */
+    Workload stopWithout(Workload workload) {
+        List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", WATCHDOG, "watchdog", AWAIT_LOSS));
+        servers.forEach(server -> command.add(server.host().replaceAll("[\\[\\]]", "") + ":" + server.port()));
+        workload.container.setLifecycle(new LifecycleBuilder()
+                .withNewPreStop()
+                .withNewExec()
+                .withCommand(command)
+                .endExec()
+                .endPreStop()
+                .build());
+        // Nothing in a container can kill its process 1. This way the program is never that.
+        workload.pod.setShareProcessNamespace(true);
+        return workload;
     }
 
     /** Puts these settings into a {@code nodepool.yaml}. */

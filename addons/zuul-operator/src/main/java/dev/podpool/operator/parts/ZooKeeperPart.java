@@ -119,6 +119,7 @@ final class ZooKeeperPart {
     private static Workload members(PartPlan part, OperatorImages images) {
         Workload members = new Workload(part, NAME, LABELS, NAME, images.zookeeper())
                 .runAs(1000)
+                .placed(part.spec().zookeeper())
                 .port("client", ZooKeeperAccess.PORT)
                 .port("election", 3888)
                 .port("server", 2888)

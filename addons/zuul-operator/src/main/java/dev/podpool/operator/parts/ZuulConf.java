@@ -27,6 +27,7 @@ final class ZuulConf {
     static final String SSHKEY_FOLDER = "/etc/zuul/sshkey";
     static final int WEB_PORT = 9000;
     static final int FINGER_PORT = 9079;
+    static final int MONITORING_PORT = 9091;
 
     private static final String SECRET = "zuul-config";
     private static final String FILE = "zuul.conf";
@@ -34,7 +35,8 @@ final class ZuulConf {
     private static final String CONNECTION = "connection";
     private static final String SECRET_NAME = "secretName";
     private static final Set<String> KEY_FILES = Set.of("sshkey", "app_key");
-    private static final Set<String> NOT_FOR_MERGERS = Set.of("count", "storageClassName", "storageSize");
+    private static final Set<String> NOT_FOR_MERGERS =
+            Set.of("count", "storageClassName", "storageSize", "resources", "nodeSelector", "tolerations");
 
     private final PartPlan part;
     private final ZooKeeperAccess zookeeper;
@@ -55,7 +57,11 @@ final class ZuulConf {
                 .set("database", "dburi", dburi)
                 .set("web", "listen_address", "0.0.0.0")
                 .set("web", "port", String.valueOf(WEB_PORT))
+                .set("web", "root", "http://zuul-web.%s:%d/".formatted(part.namespace(), WEB_PORT))
                 .setIfGiven("web", "root", spec.web().root())
+                .set("scheduler", "prometheus_port", String.valueOf(MONITORING_PORT))
+                .set("executor", "prometheus_port", String.valueOf(MONITORING_PORT))
+                .setIfGiven("launcher", "connection_filter", spec.launcher().connectionFilter())
                 .setIfGiven("web", "status_url", spec.web().statusUrl())
                 .set("fingergw", "port", String.valueOf(FINGER_PORT))
                 .set("executor", "private_key_file", SSHKEY_FOLDER + "/sshkey")

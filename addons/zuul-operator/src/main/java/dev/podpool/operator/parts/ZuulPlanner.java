@@ -39,7 +39,8 @@ public final class ZuulPlanner {
         draft.add(ConditionType.ZOOKEEPER, part -> ZooKeeperPart.plan(part, images));
         draft.add(ConditionType.DATABASE, part -> DatabasePart.plan(part, images));
         draft.add(ConditionType.ZUUL, ZuulServices::plan);
-        draft.add(ConditionType.LAUNCHERS, part -> LaunchersPart.plan(part, images));
+        draft.add(ConditionType.LAUNCHERS, part -> PodpoolPart.plan(part, images));
+        draft.add(ConditionType.LAUNCHERS, LaunchersPart::plan);
         draft.add(ConditionType.REGISTRY, RegistryPart::plan);
         return draft.finish();
     }

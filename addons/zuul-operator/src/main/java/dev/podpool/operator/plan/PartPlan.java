@@ -111,6 +111,7 @@ public final class PartPlan {
             return;
         }
         Ownership.takeOver(object, existing);
+        existing.ifPresent(running -> PodTroubles.examine(this, running));
         if (!(object instanceof StatefulSet set) || ClaimUpdates.admit(this, set)) {
             steps.add(new PlanStep.Write(aspect, object, existing));
         }
@@ -141,9 +142,14 @@ public final class PartPlan {
         report(Obstacle.progressing(aspect, message));
     }
 
+    /** Reports what needs a person, and lets the part go on. */
+    public void complain(String reason, String message) {
+        report(new Obstacle(aspect, reason, message));
+    }
+
     public void block(String reason, String message) {
         blocked = true;
-        report(new Obstacle(aspect, reason, message));
+        complain(reason, message);
     }
 
     public boolean isBlocked() {

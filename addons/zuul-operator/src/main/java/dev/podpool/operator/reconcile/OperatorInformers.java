@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.podpool.operator.plan.ObservedNamespace;
+import dev.podpool.operator.plan.PodTroubles;
 import dev.podpool.operator.resource.OtherOperators;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -59,6 +62,8 @@ final class OperatorInformers {
         // Helm's releases are the bulk of most clusters' secrets, and only one config map is of interest.
         sources.put(Secret.class, namespaced(Secret.class, new Field("type", "helm.sh/release.v1", true)));
         sources.put(ConfigMap.class, namespaced(ConfigMap.class, named("zookeeper-settings")));
+        sources.put(Event.class, namespaced(Event.class, new Field("reason", "FailedCreate")));
+        sources.put(Pod.class, namespaced(Pod.class));
         sources.put(StorageClass.class, clusterWide(StorageClass.class, "storageclasses"));
         for (var addon : ADDONS) {
             String name = HasMetadata.getFullResourceName(addon);
@@ -140,6 +145,7 @@ final class OperatorInformers {
 
     private <T extends HasMetadata> InformerEventSource<T, Zuul> namespaced(Class<T> type, Field... fields) {
         var settings = settings(type, HasMetadata.getFullResourceName(type), fields)
+                .withLabelSelector(type == Pod.class ? PodTroubles.PART_OF + "=" + PodTroubles.ZUUL : null)
                 .withNamespacesInheritedFromController()
                 .withSecondaryToPrimaryMapper(
                         object -> ids(zuulsIn(object.getMetadata().getNamespace()).stream()))

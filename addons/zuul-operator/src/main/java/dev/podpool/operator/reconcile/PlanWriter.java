@@ -5,6 +5,7 @@ import dev.podpool.operator.plan.PlanStep;
 import dev.podpool.operator.plan.ZuulObjects;
 import dev.podpool.operator.resource.Zuul;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import java.util.List;
@@ -71,9 +72,12 @@ final class PlanWriter {
     void delete(Zuul zuul, PlanStep.Delete step) {
         HasMetadata object = step.object();
         reporter.count("delete");
-        var deleted = client.resource(object)
-                .withPropagationPolicy(step.propagation())
-                .delete();
+        // A pod's successor has its name, and a cache that lags must not cost that one its life.
+        var deleted = object instanceof Pod
+                ? client.resource(object).lockResourceVersion().delete()
+                : client.resource(object)
+                        .withPropagationPolicy(step.propagation())
+                        .delete();
         if (!deleted.isEmpty()) {
             reporter.note(zuul, "Deleted", "Deleted " + ZuulObjects.of(object) + " " + step.why());
         }

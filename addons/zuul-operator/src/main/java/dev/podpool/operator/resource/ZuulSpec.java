@@ -3,11 +3,13 @@ package dev.podpool.operator.resource;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.operator.resource.PodPlacement.ResourcesSpec;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
+import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,10 @@ public record ZuulSpec(
     private static final String CLASS = "The storage class of its claims. Empty means the cluster's default.";
     private static final String CACHE_CLASS = "If set, /var/lib/zuul is a claim of this class and not an emptyDir.";
 
+    private static final String SERVICE =
+            "The type of its Service. Empty means ClusterIP for a new one, and leaves an existing one's type alone.";
+    private static final String SERVICE_TYPES = "^(ClusterIP|NodePort|LoadBalancer)?$";
+
     /** @throws IllegalArgumentException naming the field, if a value has the wrong type */
     public static ZuulSpec read(@Nullable JsonNode spec) {
         return SpecReader.read(spec, ZuulSpec.class);
@@ -70,7 +76,11 @@ public record ZuulSpec(
             @JsonPropertyDescription("Allows one MariaDB, or Percona's members on one node.") @Default("false")
             boolean allowUnsafeConfig,
 
-            @JsonPropertyDescription(CLASS) String storageClassName) {}
+            @JsonPropertyDescription(CLASS) String storageClassName,
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record ZooKeeperSpec(
             @JsonPropertyDescription("An external ensemble: HOST:PORT[,HOST:PORT...][/CHROOT].")
@@ -79,28 +89,63 @@ public record ZuulSpec(
             @JsonPropertyDescription("For an external ensemble, a secret with ca.crt, tls.crt and tls.key.")
             String secretName,
 
-            @JsonPropertyDescription(CLASS) String storageClassName) {}
+            @JsonPropertyDescription(CLASS) String storageClassName,
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record SchedulerSpec(
             @JsonPropertyDescription("The tenant config, under the key main.yaml.")
             SecretRef config,
 
             @Default("1") @Min(1) @Max(MAX_COUNT) int count,
-            @JsonPropertyDescription(CLASS) String storageClassName) {}
+            @JsonPropertyDescription(CLASS) String storageClassName,
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record LauncherSpec(
+            @JsonPropertyDescription("Who launches: podpool and Nodepool (nodepool), zuul-launcher, or both.")
+            @Default("nodepool")
+            @Pattern("^(nodepool|zuul-launcher|both)$")
+            String type,
+
+            @JsonPropertyDescription("The replicas of zuul-launcher.") @Default("1") @Min(1) @Max(MAX_COUNT)
+            int count,
+
+            @JsonPropertyDescription("The connections that zuul-launcher serves.") @JsonProperty("connection_filter")
+            String connectionFilter,
+
+            @JsonPropertyDescription("The account of the launchers' pods. Empty means the namespace's default account.")
+            String serviceAccountName,
+
             @JsonPropertyDescription("Providers and labels, under the key nodepool.yaml.")
             SecretRef config,
 
             @JsonPropertyDescription("The storage class of podpool's claim. Empty means the scheduler's.")
             String storageClassName,
 
-            @Default("50Gi") @Pattern(SIZE) String storageSize) {}
+            @Default("50Gi") @Pattern(SIZE) String storageSize,
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {
+
+        public boolean usesNodepoolFile() {
+            return !type.equals("zuul-launcher");
+        }
+
+        public boolean usesZuulLauncher() {
+            return !type.equals("nodepool");
+        }
+    }
 
     public record ExecutorSpec(
             @Default("1") @Min(1) @Max(MAX_COUNT) int count,
 
-            @JsonPropertyDescription("The key for logging in to nodes, under the key sshkey.")
+            @JsonPropertyDescription("The key for logging in to nodes, under the key sshkey. Without it, one is made.")
             SecretRef sshkey,
 
             @Default("21600") @Min(0) long terminationGracePeriodSeconds,
@@ -109,7 +154,11 @@ public record ZuulSpec(
             long diskLimitPerJob,
 
             @JsonPropertyDescription(CACHE_CLASS) String storageClassName,
-            @Default("50Gi") @Pattern(SIZE) String storageSize) {}
+            @Default("50Gi") @Pattern(SIZE) String storageSize,
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record MergerSpec(
             @Default("0") @Min(0) @Max(MAX_COUNT) int count,
@@ -130,7 +179,11 @@ public record ZuulSpec(
             @JsonProperty("log_config") String logConfig,
             String pidfile,
             @JsonProperty("prometheus_addr") String prometheusAddr,
-            @JsonProperty("prometheus_port") @Nullable Long prometheusPort) {}
+            @JsonProperty("prometheus_port") @Nullable Long prometheusPort,
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record WebSpec(
             @Default("1") @Min(0) @Max(MAX_COUNT) int count,
@@ -138,13 +191,37 @@ public record ZuulSpec(
             @JsonPropertyDescription("The URL at which users reach Zuul.")
             String root,
 
-            @JsonProperty("status_url") String statusUrl) {}
+            @JsonProperty("status_url") String statusUrl,
+
+            @JsonPropertyDescription(SERVICE) @Pattern(SERVICE_TYPES)
+            String serviceType,
+
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record FingergwSpec(
-            @Default("1") @Min(0) @Max(MAX_COUNT) int count) {}
+            @Default("1") @Min(0) @Max(MAX_COUNT) int count,
+
+            @JsonPropertyDescription(SERVICE) @Pattern(SERVICE_TYPES)
+            String serviceType,
+
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record PreviewSpec(
-            @Default("0") @Min(0) @Max(MAX_COUNT) int count) {}
+            @Default("0") @Min(0) @Max(MAX_COUNT) int count,
+
+            @JsonPropertyDescription(SERVICE) @Pattern(SERVICE_TYPES)
+            String serviceType,
+
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record RegistrySpec(
             @Default("0") @Min(0) @Max(MAX_COUNT) int count,
@@ -155,7 +232,15 @@ public record ZuulSpec(
             SecretRef tls,
 
             @JsonPropertyDescription("The registry's config, under the key registry.yaml.")
-            SecretRef config) {}
+            SecretRef config,
+
+            @JsonPropertyDescription(SERVICE) @Pattern(SERVICE_TYPES)
+            String serviceType,
+
+            ResourcesSpec resources,
+            Map<String, String> nodeSelector,
+            List<Toleration> tolerations)
+            implements PodPlacement {}
 
     public record JobVolume(
             @Required @Pattern("^(trusted|untrusted)$") String context,

@@ -20,6 +20,8 @@ import java.util.Date;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where certificates and the database come from. */
 class DependenciesTest {
@@ -101,6 +103,31 @@ class DependenciesTest {
                         "dburi=mysql+pymysql://zuul:" + scene.text("zuul-db", "password") + "@db-cluster-haproxy/zuul");
         assertThat(scene.reconcile().get(PerconaXtraDBCluster.class, "db-cluster"))
                 .containsSame(cluster);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            users: {}                                                                | 8.0.39-30.1
+            users: {}, pmm: {properties: {livenessProbes: {}}}                       | 8.0.41-32.1
+            users: {}, pmm: {properties: {livenessProbes: {}, customClusterName: {}}} | 8.0.42-33.1
+            users: {}, passwordGenerationOptions: {}                                 | 8.4.7-7.1
+            """)
+    void perconasImagesAreThoseOfTheInstalledRelease(String fields, String version) {
+        scene.addons.put(
+                PerconaXtraDBCluster.class, json("{properties: {spec: {properties: {%s}}}}".formatted(fields)));
+
+        var cluster =
+                scene.reconcile().get(PerconaXtraDBCluster.class, "db-cluster").orElseThrow();
+
+        assertThat(cluster.getSpec().at("/pxc/image").asText()).endsWith(":" + version);
+    }
+
+    @Test
+    void mariadbGetsItsOwnDialectAlsoWhereTheOtherWasKept() {
+        scene.secret("zuul-db", "dburi", "mysql+pymysql://zuul:kept@zuul-db/zuul")
+                .reconcile();
+
+        assertThat(scene.zuulConf()).contains("dburi=mariadb+pymysql://zuul:kept@zuul-db/zuul\n");
     }
 
     @Test

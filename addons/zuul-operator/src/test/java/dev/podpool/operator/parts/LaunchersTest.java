@@ -78,9 +78,8 @@ class LaunchersTest {
             providers: [                                                | nodepool.yaml:1: not valid YAML
             providers: {a: b}                                           | providers must be a list
             providers: [{cloud: a}]                                     | a provider has no name
-            providers: [{name: a}, {name: a}]                           | two providers are named 'a'
-            providers: [{name: a, driver: kubernetes, max-podz: 1}]     | max-pods
-            providers: [{name: a, driver: Kubernetes}]                  | did you mean
+            providers: [{name: cloud}, {name: a, driver: kubernetes, max-podz: 1}] | max-pods
+            providers: [{name: cloud}, {name: a, driver: Kubernetes}]   | did you mean
             providers: [&a {<<: *a}]                                    | nodepool.yaml:1: no anchor
             """)
     void aBadFileIsNamedAndTheLastGoodOneStays(String text, String message) {
@@ -90,6 +89,55 @@ class LaunchersTest {
         assertThat(scene.problems()).anyMatch(problem -> problem.contains(message));
         assertThat(scene.templates()).containsKeys("podpool", "nodepool-launcher-cloud");
         assertThat(scene.text("podpool-generated-config", "nodepool.yaml")).isEqualTo(Scene.PROVIDERS);
+    }
+
+    @Test
+    void aBadPodProviderCostsANewZuulNoOtherProvider() {
+        config(Scene.PROVIDERS + "  - {name: bad, driver: kubernetes, max-podz: 1}")
+                .reconcile()
+                .reconcile();
+
+        assertThat(scene.problems()).singleElement().asString().contains("nodepool.yaml:8: unknown key");
+        assertThat(scene.templates()).containsKeys("podpool", "nodepool-launcher-cloud");
+        assertThat(scene.text("podpool-generated-config", "nodepool.yaml"))
+                .contains("name: pods")
+                .doesNotContain("bad");
+    }
+
+    @Test
+    void anOldLauncherIsNotDrainedForAProviderThatPodpoolRefuses() {
+        config(Scene.PROVIDERS + "  - {name: bad, driver: static}").reconcile();
+        config(Scene.PROVIDERS + "  - {name: bad, driver: kubernetes, max-podz: 1}");
+        reconcileWithReadyPodpool();
+
+        assertThat(shard("bad").at("/providers/0").has("max-concurrency")).isFalse();
+    }
+
+    @Test
+    void theLastOfTwoStockProvidersWithOneNameCounts() {
+        config(Scene.PROVIDERS + "  - {name: cloud, cloud: first, cloud: later}")
+                .reconcile();
+
+        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.text("nodepool-config-main-cloud", "nodepool.yaml"))
+                .contains("later")
+                .doesNotContain("elsewhere");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"nodepool, true, false", "both, true, true", "zuul-launcher, false, true"})
+    void theTypeChoosesTheLaunchers(String type, boolean nodepool, boolean zuuls) {
+        scene.spec("launcher: {type: both, count: 2, connection_filter: aws}").reconcile();
+        assertThat(scene.set("zuul-launcher").getSpec().getReplicas()).isEqualTo(2);
+        assertThat(scene.zuulConf()).contains("[launcher]\nconnection_filter=aws\n");
+
+        var running =
+                scene.spec("launcher: {type: %s}".formatted(type)).reconcile().templates();
+
+        assertThat(scene.problems()).isEmpty();
+        assertThat(List.of("podpool", "nodepool-launcher-cloud", "zuul-launcher"))
+                .extracting(running::containsKey)
+                .containsExactly(nodepool, nodepool, zuuls);
     }
 
     @Test

@@ -124,7 +124,8 @@ class ZuulServicesTest {
             var pods = scene.templates().values().stream()
                     .filter(template -> template.getMetadata()
                             .getLabels()
-                            .equals(service.getSpec().getSelector()))
+                            .entrySet()
+                            .containsAll(service.getSpec().getSelector().entrySet()))
                     .findAny()
                     .orElseThrow();
             assertThat(pods.getSpec().getContainers().get(0).getPorts())
@@ -215,6 +216,63 @@ class ZuulServicesTest {
         assertThat(scene.restartsAfter(() -> scene.secret(secret, key, "b")))
                 .isEqualTo(restarted == null ? List.of() : List.of(restarted.split(" ")));
         assertThat(scene.problems()).isEmpty();
+    }
+
+    @Test
+    void theExecutorsGetAKeyThatOutlivesTheZuul() {
+        String key = scene.reconcile().text("zuul-executor-sshkey", "sshkey");
+
+        assertThat(key).startsWith("-----BEGIN OPENSSH PRIVATE KEY-----\n");
+        assertThat(scene.reconcile().text("zuul-executor-sshkey", "sshkey")).isEqualTo(key);
+        assertThat(scene.get(Secret.class, "zuul-executor-sshkey")
+                        .orElseThrow()
+                        .getMetadata()
+                        .getOwnerReferences())
+                .isEmpty();
+        assertThat(scene.pod("zuul-executor").getVolumes())
+                .anyMatch(volume -> volume.getSecret() != null
+                        && volume.getSecret().getSecretName().equals("zuul-executor-sshkey"));
+    }
+
+    @Test
+    void aNewZuulExposesNothingUnaskedAndAnOldOneStaysReachable() {
+        scene.spec("registry: {count: 1, config: {secretName: registry}}")
+                .secret("registry", "registry.yaml", "registry: {}");
+        assertThat(scene.reconcile().list(Service.class))
+                .allMatch(service -> service.getSpec().getType().equals("ClusterIP"));
+        assertThat(scene.zuulConf()).contains("root=http://zuul-web.ci:9000/\n");
+
+        scene.spec("web: {serviceType: NodePort}").reconcile();
+        scene.spec("web: {serviceType: ''}").reconcile();
+
+        assertThat(scene.get(Service.class, "zuul-web").orElseThrow().getSpec().getType())
+                .isEqualTo("NodePort");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "scheduler, zuul-scheduler", "executor, zuul-executor", "merger, zuul-merger", "web, zuul-web",
+        "fingergw, zuul-fingergw", "preview, zuul-preview", "registry, zuul-registry", "zookeeper, zookeeper",
+        "database, zuul-db", "launcher, podpool", "launcher, nodepool-launcher-cloud"
+    })
+    void eachSectionSizesAndPlacesItsPods(String section, String workload) {
+        scene.spec("registry: {count: 1, config: {secretName: registry}}")
+                .secret("registry", "registry.yaml", "registry: {}");
+        scene.spec(section + """
+                :
+                  resources: {requests: {cpu: 2}, limits: {memory: 4Gi}}
+                  nodeSelector: {role: ci}
+                  tolerations: [{key: ci, operator: Exists}]
+                """).reconcile();
+
+        var pod = scene.pod(workload);
+        assertThat(pod.getNodeSelector()).containsEntry("role", "ci");
+        assertThat(pod.getTolerations()).singleElement().hasFieldOrPropertyWithValue("key", "ci");
+        assertThat(pod.getContainers().get(0).getResources().getRequests().get("cpu"))
+                .hasToString("2");
+        assertThat(pod.getContainers())
+                .allMatch(container -> container.getResources().getLimits().containsKey("memory"));
+        assertThat(scene.zuulConf()).doesNotContain("tolerations");
     }
 
     @Test

@@ -239,7 +239,8 @@ public final class YamlReader {
                     continue;
                 }
                 YamlNode.Entry first = entries.get(key.text());
-                int contradicts = first == null ? 0 : isSameText(first.value(), value) ? first.contradicts() : first.line();
+                int contradicts =
+                        first == null ? 0 : isSameText(first.value(), value) ? first.contradicts() : first.line();
                 entries.put(key.text(), new YamlNode.Entry(key, value, anchorsDefined > anchorsBefore, contradicts));
             }
             events.getEvent();

@@ -1,5 +1,4 @@
 package dev.podpool.config.yaml;
-import java.util.function.Predicate;
 
 import static dev.podpool.config.yaml.Remarks.quote;
 
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A map with fixed keys. There is no schema beside the reader: a key is valid because the reader asks for it, and

@@ -31,11 +31,14 @@ class InstallIT {
         String pool = cluster.newNamespace("install");
         String home = pool + "-home";
         var admin = new Cli(Map.of("KUBECONFIG", cluster.kubeconfig().toString()));
-        Object[] init = {"init", "--yes", "--namespace", home, "--pool", pool, "--image", cluster.image(), "--folder", folder};
+        Object[] init = {
+            "init", "--yes", "--namespace", home, "--pool", pool, "--image", cluster.image(), "--folder", folder
+        };
         Path data = folder.resolve("data");
         Object[] uninstall = {"uninstall", "--yes", "--namespace", home, "--data", data};
 
-        assertThat(admin.run("init", "--dry-run", "--namespace", home, "--pool", pool, "--folder", folder).text())
+        assertThat(admin.run("init", "--dry-run", "--namespace", home, "--pool", pool, "--folder", folder)
+                        .text())
                 .contains("create  Namespace " + home, "keep    Namespace " + pool, "Dry run");
         assertThat(cluster.admin().namespaces().withName(home).get()).isNull();
         assertThat(folder).isEmptyDirectory();
@@ -48,26 +51,39 @@ class InstallIT {
                 "PODPOOL_CONFIG", folder.resolve("nodepool.yaml").toString(),
                 "PODPOOL_HTTP_PORT", "0",
                 "HOME", folder.toString());
-        String token = new Clusters(new Settings(own)).context("podpool").credentialToShare().token();
+        String token = new Clusters(new Settings(own))
+                .context("podpool")
+                .credentialToShare()
+                .token();
         assertThat(JWTParser.parse(token).getJWTClaimsSet().getExpirationTime()).isNull();
         assertThat(Files.getPosixFilePermissions(kubeconfig)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
-        assertThat(new Cli(own).run("doctor").text()).contains("as system:serviceaccount:" + home + ":podpool", "0 problems, 0 warnings");
+        assertThat(new Cli(own).run("doctor").text())
+                .contains("as system:serviceaccount:" + home + ":podpool", "0 problems, 0 warnings");
 
         var pods = cluster.admin().pods().inNamespace(pool);
         try (var podpool = Standalone.start(new Settings(own), data, 0)) {
             eventually().until(podpool::ready);
-            Cli user = Cli.of(podpool.url(), Files.readString(podpool.adminTokenFile()).strip());
+            Cli user = Cli.of(
+                    podpool.url(), Files.readString(podpool.adminTokenFile()).strip());
             user.run("request", "--id", "first", "small").text();
-            eventually().untilAsserted(() -> assertThat(admin.run(uninstall).err()).contains("(request first)", "nothing was changed"));
+            eventually().untilAsserted(() -> assertThat(admin.run(uninstall).err())
+                    .contains("(request first)", "nothing was changed"));
 
             user.run("release", "first").text();
-            eventually().until(() -> pods.list().getItems().stream().map(InstallIT::isFree).toList(), List.of(true)::equals);
+            eventually()
+                    .until(
+                            () -> pods.list().getItems().stream()
+                                    .map(InstallIT::isFree)
+                                    .toList(),
+                            List.of(true)::equals);
             assertThat(admin.run(uninstall).err()).contains("is running", "stop it first");
         }
-        assertThat(admin.run("uninstall", "--yes", "--namespace", home, "--installation", "another1").text())
+        assertThat(admin.run("uninstall", "--yes", "--namespace", home, "--installation", "another1")
+                        .text())
                 .contains("keep    the account")
                 .doesNotContain("delete ");
-        assertThat(admin.run("uninstall", "--dry-run", "--namespace", home, "--data", data).text())
+        assertThat(admin.run("uninstall", "--dry-run", "--namespace", home, "--data", data)
+                        .text())
                 .contains("delete  Pod " + pool + "/small-", "delete  Namespace " + home)
                 .doesNotContain("Namespace " + pool + "\n");
         assertThat(pods.list().getItems()).singleElement().matches(pod -> !pod.isMarkedForDeletion());
@@ -75,8 +91,14 @@ class InstallIT {
         admin.run(uninstall).text();
 
         eventually().until(() -> pods.list().getItems().isEmpty());
-        assertThat(cluster.admin().rbac().roles().inNamespace(pool).list().getItems()).isEmpty();
-        assertThat(cluster.admin().rbac().clusterRoles().withName(home + "-cordons").get()).isNull();
+        assertThat(cluster.admin().rbac().roles().inNamespace(pool).list().getItems())
+                .isEmpty();
+        assertThat(cluster.admin()
+                        .rbac()
+                        .clusterRoles()
+                        .withName(home + "-cordons")
+                        .get())
+                .isNull();
         assertThat(admin.run(uninstall).text()).contains("nothing to remove");
     }
 
@@ -99,12 +121,22 @@ class InstallIT {
         try (Cluster empty = Cluster.start("--control-plane-only")) {
             String script = "cd \"$1\"; export HOME=$1 KUBECONFIG=$2\n" + commands;
             Programs.run(Programs.withTools(
-                    List.of("kubernetes"), "sh", "-ec", script, "manual", folder.toString(), empty.kubeconfig().toString()));
+                    List.of("kubernetes"),
+                    "sh",
+                    "-ec",
+                    script,
+                    "manual",
+                    folder.toString(),
+                    empty.kubeconfig().toString()));
 
             Path kubeconfig = folder.resolve("podpool.kubeconfig");
-            assertThat(new Cli(Map.of("KUBECONFIG", kubeconfig.toString())).run("doctor", "-c", config).text())
+            assertThat(new Cli(Map.of("KUBECONFIG", kubeconfig.toString()))
+                            .run("doctor", "-c", config)
+                            .text())
                     .contains("as system:serviceaccount:podpool:podpool", "0 problems, 0 warnings");
-            assertThat(kubeconfig).content().doesNotContain(empty.admin().getConfiguration().getAutoOAuthToken());
+            assertThat(kubeconfig)
+                    .content()
+                    .doesNotContain(empty.admin().getConfiguration().getAutoOAuthToken());
         }
     }
 }

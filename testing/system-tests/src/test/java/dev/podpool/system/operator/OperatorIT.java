@@ -48,7 +48,7 @@ class OperatorIT extends WithOperator {
 
     @Test
     void driftIsUndoneButOtherPeoplesMarksStay() {
-        Tenancy zuul = example("{}");
+        Tenancy zuul = example("web: {serviceType: NodePort}");
         String keystore = zuul.secret("zuul-keystore", "password");
         String conf = zuul.secret("zuul-config", "zuul.conf");
         Integer nodePort =
@@ -109,7 +109,7 @@ class OperatorIT extends WithOperator {
     @CsvSource({
         "'', persistentvolumeclaims, '', delete",
         "'', pods, exec, create",
-        "'', pods, '', list",
+        "'', pods, '', create",
         "'', serviceaccounts, token, create",
         "'', namespaces, '', create",
         "rbac.authorization.k8s.io, rolebindings, '', create",

@@ -5,11 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podpool.operator.resource.Zuul;
+import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.OperatedCluster.Tenancy;
+import dev.podpool.testbed.Programs;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What becomes of a resource's fields, be they good or bad. */
 class SpecIT extends WithOperator {
@@ -66,6 +74,57 @@ class SpecIT extends WithOperator {
 
         patiently().untilAsserted(() -> assertThat(zuul.condition("Accepted"))
                 .isEqualTo("InvalidConfig: spec.connections.a has a value of the wrong type"));
+    }
+
+    @Test
+    void theExampleAsTypedGivesPodpoolAllItsRights(@TempDir Path folder) throws IOException {
+        cluster.cluster()
+                .dev(
+                        "kubectl",
+                        "apply",
+                        "-f",
+                        Programs.home().resolve("examples/zuul.yaml").toString());
+        var zuul = new Tenancy(cluster.admin(), "zuul");
+        String account = zuul.get(StatefulSet.class, "podpool")
+                .getSpec()
+                .getTemplate()
+                .getSpec()
+                .getServiceAccountName();
+        var server = cluster.admin().getConfiguration();
+        var inPod = new Cli(Map.of(
+                "KUBECONFIG", folder.resolve("none").toString(),
+                "KUBERNETES_SERVICE_HOST", "127.0.0.1",
+                "KUBERNETES_SERVICE_PORT",
+                        String.valueOf(URI.create(server.getMasterUrl()).getPort()),
+                "KUBERNETES_CERTS_CA_FILE",
+                        Files.write(folder.resolve("ca"), Base64.getDecoder().decode(server.getCaCertData()))
+                                .toString(),
+                "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN",
+                        Files.writeString(
+                                        folder.resolve("token"),
+                                        cluster.cluster().dev("kubectl", "create", "token", "-n", "zuul", account))
+                                .toString()));
+        Path config = Files.writeString(
+                folder.resolve("nodepool.yaml"), zuul.secret("podpool-generated-config", "nodepool.yaml"));
+
+        assertThat(inPod.run("doctor", "-c", config).text())
+                .contains("has the rights to launch nodes", "has the rights to make a credential for each node");
+    }
+
+    @Test
+    void theForksFieldsAreAcceptedAndAMissingAccountIsNamed() {
+        Tenancy zuul = example("""
+                launcher: {type: both, count: 2, connection_filter: aws, serviceAccountName: absent}
+                executor: {resources: {limits: {cpu: 2}}, tolerations: [{operator: Exists}]}
+                """);
+
+        assertThat(zuul.get(StatefulSet.class, "zuul-launcher").getSpec().getReplicas())
+                .isEqualTo(2);
+        assertThat(zuul.get(Pod.class, "zuul-executor-0").getStatus().getQosClass())
+                .isEqualTo("Burstable");
+        patiently().untilAsserted(() -> assertThat(zuul.condition("LaunchersReady"))
+                .startsWith("FailedCreate: ")
+                .contains("serviceaccount \"absent\" not found"));
     }
 
     @Test

@@ -61,19 +61,17 @@ class WorkloadsIT {
         podProvider = zuul.secret("nodepool", "nodepool.yaml");
         zuul.setSecret("nodepool", "nodepool.yaml", "providers: [{name: this-cluster, driver: static}]");
         zuul.setSecret("gerrit", "sshkey", "key");
-        zuul.setSecret("ssh", "sshkey", "key");
         zuul.setSecret("kube", "kube.config", "{}");
         zuul.setSecret("registry", "registry.yaml", "registry: {users: []}");
         zuul.create(example, """
                 imagePrefix: %s
-                zuulImageVersion: '1'
+                zuulImageVersion: absent
                 zuulPreviewImageVersion: '1'
                 zuulRegistryImageVersion: '1'
                 nodepoolImageVersion: '1'
                 zookeeper: {storageClassName: fast}
                 scheduler: {storageClassName: standard}
                 registry: {count: 1, storageClassName: slow, config: {secretName: registry}}
-                executor: {sshkey: {secretName: ssh}}
                 merger: {count: 1}
                 preview: {count: 1}
                 connections: {review: {driver: gerrit, secretName: gerrit}}
@@ -86,6 +84,16 @@ class WorkloadsIT {
     static void stop() {
         operator.close();
         cluster.close();
+    }
+
+    /** The next test waits for the scheduler, which Kubernetes alone would leave on the wrong image. */
+    @Test
+    @Order(0)
+    void aWrongImageIsNamed() {
+        patiently().untilAsserted(() -> assertThat(zuul.condition("ZuulReady"))
+                .startsWith("ImagePullBackOff: ")
+                .contains("Pod zuul-scheduler-0 cannot pull the image " + IMAGE_PREFIX + "/zuul-scheduler:absent"));
+        zuul.change("zuulImageVersion: '1'");
     }
 
     @Test
@@ -121,22 +129,25 @@ class WorkloadsIT {
 
     @Test
     @Order(2)
-    void aNewTenantConfigIsLoadedWithoutARestart() {
+    void aTenantConfigIsCheckedAndThenLoadedWithoutARestart() {
         Map<String, String> before = pods();
 
+        zuul.setSecret("tenants", "main.yaml", "- tenant: {misspelt: newcomer}");
+        awaitWithFreshFiles("zuul-scheduler-0", "Ready", "InvalidTenantConfig: - tenant: {misspelt: newcomer}");
         zuul.setSecret("tenants", "main.yaml", "- tenant: {name: newcomer}");
+        awaitWithFreshFiles("zuul-scheduler-0", "Ready", "True");
 
+        assertThat(exec("zuul-scheduler-0", "reconfigure", "cat /tmp/reconfigured"))
+                .isEqualTo("- tenant: {name: newcomer}");
+        assertThat(pods()).isEqualTo(before);
+    }
+
+    private static void awaitWithFreshFiles(String pod, String condition, String expected) {
         patiently().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> {
             // Any change to a pod makes the kubelet refresh its volumes now, and not within a minute.
-            zuul.patch(
-                    Pod.class,
-                    "zuul-scheduler-0",
-                    "metadata: {annotations: {refresh: '%s'}}".formatted(System.nanoTime()));
-            assertThat(exec("zuul-scheduler-0", "reconfigure", "cat /tmp/reconfigured"))
-                    .containsOnlyOnce("name: example")
-                    .containsOnlyOnce("newcomer");
+            zuul.patch(Pod.class, pod, "metadata: {annotations: {refresh: '%s'}}".formatted(System.nanoTime()));
+            assertThat(zuul.condition(condition)).isEqualTo(expected);
         });
-        assertThat(pods()).isEqualTo(before);
     }
 
     @Test
@@ -169,6 +180,28 @@ class WorkloadsIT {
         assertThat(zuul.bound("data-podpool-0").getSpec().getStorageClassName()).isEqualTo("standard");
     }
 
+    @Test
+    @Order(4)
+    void theLaunchersAreNotReadyWhilePodpoolCannotLaunch() {
+        exec(
+                "podpool-0",
+                "doctor",
+                "printf 'ok   fine\\nproblem  no rights\\n  cure: grant them\\n' >/check/diagnosis");
+        zuul.setSecret("nodepool", "nodepool.yaml", podProvider + "# Changed");
+
+        awaitWithFreshFiles("podpool-0", "LaunchersReady", "CannotLaunch: problem no rights cure: grant them");
+    }
+
+    @Test
+    @Order(5)
+    void anExecutorThatCannotStopGoesWithItsZuul() {
+        exec("zuul-executor-0", "executor", "touch /tmp/hang");
+
+        zuul.resource(Zuul.class, "zuul").delete();
+
+        patiently().until(() -> !pods().containsKey("zuul-executor-0"));
+    }
+
     private static String drainingPod() {
         return cluster
                 .admin()
@@ -197,6 +230,9 @@ class WorkloadsIT {
             Files.copy(script, bin.resolve("stand-in"));
             bin.resolve("stand-in").toFile().setExecutable(true, false);
             for (String name : List.of(
+                    "zuul-admin",
+                    "python3",
+                    "podpool",
                     "zuul-scheduler",
                     "zuul-executor",
                     "zuul-merger",
