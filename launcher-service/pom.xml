@@ -11,6 +11,7 @@
   <description>Makes pods and volumes match the allocator's decisions</description>
 
   <dependencies>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-config</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId></dependency>
   </dependencies>
 

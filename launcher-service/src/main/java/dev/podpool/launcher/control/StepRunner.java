@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -76,16 +77,19 @@ final class StepRunner implements AutoCloseable {
         return switch (step.action()) {
             case NONE -> completedFuture(now -> {});
             case READ -> parts.read(known.observed.parts()).thenApply(found -> now -> known.read(began, found, now));
-            case MAKE_NAMESPACE, MAKE_POD ->
+            case MAKE_NAMESPACE ->
                 credentials
                         .checkOrder(node)
-                        .thenCompose(checked -> step.action() == NodeStep.Action.MAKE_POD
-                                ? policies.ensure(node).thenCompose(isolated -> parts.makePod(creator))
-                                : parts.makeNamespace()
-                                        .thenCompose(made -> node.getKind() == NodeKind.POD
-                                                ? completedFuture(made)
-                                                : policies.ensure(node).thenApply(isolated -> made)))
+                        .thenCompose(checked -> parts.makeNamespace())
+                        .thenCompose(made -> node.getKind() == NodeKind.POD
+                                ? completedFuture(made)
+                                : policies.ensure(node).thenApply(isolated -> made))
                         .thenApply(part -> now -> known.made(part, now));
+            case MAKE_POD ->
+                credentials
+                        .checkOrder(node)
+                        .thenCompose(checked -> policies.ensure(node))
+                        .thenCompose(isolated -> makePod(parts, node, known));
             case CHECK_USE -> {
                 NodePart main = known.main();
                 yield (main == null ? completedFuture(NodeUse.NONE) : new UseMarks(api, node, main).check())
@@ -111,6 +115,20 @@ final class StepRunner implements AutoCloseable {
                 yield deleted.thenApply(gone -> now -> gone.forEach(known::sawGone));
             }
         };
+    }
+
+    /** A pod that would be larger than its node's reservation is not made, since it could exceed a limit. */
+    private CompletableFuture<Consumer<Instant>> makePod(PartCalls parts, Node node, NodeKnowledge known) {
+        CompletableFuture<Optional<Map<String, Double>>> measured =
+                requireNonNull(node.getLaunch()).getMeasure()
+                        ? parts.measurePod(creator).thenApply(Optional::of)
+                        : completedFuture(Optional.empty());
+        return measured.thenCompose(reserved -> {
+            Consumer<Instant> note = now -> known.progress.measured(reserved.orElse(null));
+            return NodeKnowledge.undercounted(node, reserved.orElse(null)).isEmpty()
+                    ? parts.makePod(creator).thenApply(part -> note.andThen(now -> known.made(part, now)))
+                    : completedFuture(note);
+        });
     }
 
     private CompletableFuture<Consumer<Instant>> mark(Node node, NodeKnowledge known) {

@@ -3,11 +3,13 @@ package dev.podpool.launcher.control;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.events.NodePhase;
+import dev.podpool.events.NodeState;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.kubernetes.PartWatcher;
 import dev.podpool.launcher.rules.NodeKnowledge;
 import dev.podpool.launcher.rules.NodePart;
+import dev.podpool.launcher.rules.QuotaMessages;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,13 @@ final class TrackedNode {
             status.setNamespace(part == null ? SiteDriver.namespaceOf(node) : part.namespace());
             status.setCredential(phase == NodePhase.READY ? known.progress.credential() : null);
             status.setRun(node.getRun());
+            if (node.getState() == NodeState.LAUNCHING) {
+                status.setResources(known.progress.reserved());
+                status.setQuota(
+                        phase == NodePhase.STARTING && !known.retries.doubtsQuota()
+                                ? QuotaMessages.read(reason).orElse(null)
+                                : null);
+            }
         }
         status.setDoubtedIn(node == null ? null : node.getDoubtedIn());
         if (part != null && part.is(NodePart.Kind.POD)) {

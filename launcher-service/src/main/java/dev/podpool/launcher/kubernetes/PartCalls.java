@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.podpool.config.PodUsage;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeKind;
 import dev.podpool.launcher.drivers.SiteDriver;
@@ -35,7 +36,12 @@ public record PartCalls(ApiServer api, Node node) {
     private static final Pattern BY_RBAC = Pattern.compile("cannot (get|delete) resource");
 
     public CompletableFuture<NodePart> makePod(PodCreator creator) {
-        return creator.create(node).thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
+        return creator.create(node, false).thenApply(made -> made(Kind.POD, made, Verdict.PENDING));
+    }
+
+    /** What the cluster would reserve for the pod after admission. */
+    public CompletableFuture<Map<String, Double>> measurePod(PodCreator creator) {
+        return creator.create(node, true).thenApply(admitted -> PodUsage.of(admitted.path("spec")));
     }
 
     public CompletableFuture<NodePart> makeNamespace() {

@@ -46,7 +46,7 @@ public final class PodCreator {
         fixes.clear();
     }
 
-    CompletableFuture<JsonNode> create(Node node) {
+    CompletableFuture<JsonNode> create(Node node, boolean dryRun) {
         ObjectNode pod = Manifests.pod(node);
         String namespace = SiteDriver.namespaceOf(node);
         SiteDriver driver = SiteDriver.of(node.getSite());
@@ -61,14 +61,18 @@ public final class PodCreator {
         return furnished
                 .thenCompose(ready -> inputs.versions(namespace, read))
                 .thenAccept(versions -> PartMarks.addInputs(pod, versions))
-                .thenCompose(ready ->
-                        create(node, pod, key, isGenerated(node) ? fixes.getOrDefault(key, Set.of()) : Set.of()));
+                .thenCompose(ready -> create(
+                        node, dryRun, pod, key, isGenerated(node) ? fixes.getOrDefault(key, Set.of()) : Set.of()));
     }
 
-    private CompletableFuture<JsonNode> create(Node node, ObjectNode pod, List<String> key, Set<AdmissionFix> made) {
+    private CompletableFuture<JsonNode> create(
+            Node node, boolean dryRun, ObjectNode pod, List<String> key, Set<AdmissionFix> made) {
         made.forEach(fix -> fix.apply(pod.withObjectProperty("spec")));
         String pods = ApiServer.core(SiteDriver.namespaceOf(node), "pods");
-        return api.create(pods, pod, pods + "/" + ObjectNames.pod(node, node.getAttempt()))
+        return api.create(
+                        dryRun ? pods + "?dryRun=All" : pods,
+                        pod,
+                        pods + "/" + ObjectNames.pod(node, node.getAttempt()))
                 .exceptionallyCompose(failure -> {
                     Optional<AdmissionFix> fix = AdmissionFix.answering(
                             CallRefusedException.refusal(failure).message(), made);
@@ -78,7 +82,7 @@ public final class PodCreator {
                     Set<AdmissionFix> more =
                             Stream.concat(made.stream(), fix.stream()).collect(Collectors.toSet());
                     fixes.put(key, more);
-                    return create(node, pod, key, more);
+                    return create(node, dryRun, pod, key, more);
                 });
     }
 

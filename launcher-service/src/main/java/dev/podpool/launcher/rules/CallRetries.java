@@ -15,7 +15,11 @@ public final class CallRetries {
     /** A server that has just restarted denies everything until it has read all roles. */
     private static final Duration GRACE_AFTER_OUTAGE = Duration.ofSeconds(60);
 
+    /** A quota counts a deleted pod for a moment longer, so its first refusal may be out of date. */
+    private static final Duration QUOTA_LAG = Duration.ofMillis(500);
+
     private @Nullable CallRefusal last;
+    private Instant lastAt = Instant.EPOCH;
     private Instant since = Instant.EPOCH;
     private Instant graceEnd = Instant.EPOCH;
     private Instant nextTry = Instant.EPOCH;
@@ -30,6 +34,11 @@ public final class CallRetries {
     /** When refusals of the last one's kind began. */
     Instant since() {
         return since;
+    }
+
+    /** Whether a quota has refused, and has yet to say so again after its count has caught up. */
+    public boolean doubtsQuota() {
+        return is(CallRefusal.Kind.QUOTA) && lastAt.isBefore(since.plus(QUOTA_LAG));
     }
 
     Instant nextTry() {
@@ -53,9 +62,13 @@ public final class CallRetries {
             }
         }
         last = cause;
+        lastAt = now;
         pastGrace = !now.isBefore(graceEnd);
         long pause = Math.min(FIRST_PAUSE.toMillis() << Math.min(count++, 10), LONGEST_PAUSE.toMillis());
         nextTry = now.plus(cause.retryAfter()).plusMillis((long) (pause * (1 + jitter) / 2));
+        if (doubtsQuota()) {
+            nextTry = NodePlanner.later(nextTry, since.plus(QUOTA_LAG));
+        }
         if (!pastGrace && nextTry.isAfter(graceEnd)) {
             nextTry = graceEnd;
         }

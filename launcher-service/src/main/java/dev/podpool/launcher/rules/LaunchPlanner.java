@@ -61,6 +61,13 @@ record LaunchPlanner(Node node, NodeKnowledge known, Instant now) {
                 return trying(Action.MAKE_NAMESPACE);
             }
         }
+        List<String> undercounted = NodeKnowledge.undercounted(node, known.progress.reserved());
+        if (!undercounted.isEmpty()) {
+            return NodeStep.report(
+                    NodePhase.STARTING,
+                    "the cluster would reserve more " + String.join(" and ", undercounted)
+                            + " than its label asks for");
+        }
         return node.getKind() == NodeKind.POD ? trying(Action.MAKE_POD) : handOver();
     }
 

@@ -11,6 +11,7 @@ import dev.podpool.launcher.rules.NodeProgress.Stage;
 import dev.podpool.launcher.rules.NodeStep.Action;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -36,6 +37,15 @@ public final class NodeKnowledge {
 
     public Moment moment() {
         return new Moment(orders, observed.version());
+    }
+
+    /** The resources of which the cluster would reserve more than the node counts for, in whole thousandths. */
+    public static List<String> undercounted(Node node, @Nullable Map<String, Double> reserved) {
+        return Objects.requireNonNullElse(reserved, Map.<String, Double>of()).entrySet().stream()
+                .filter(real -> Math.round(1000 * real.getValue())
+                        > Math.round(1000 * node.getResources().getOrDefault(real.getKey(), 0.0)))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Whether an account may exist for the node. */
@@ -99,6 +109,7 @@ public final class NodeKnowledge {
             }
             progress.reordered(true, now);
             progress.marked(null);
+            progress.measured(null);
             notePod();
         } else if (before.getState() != next.getState()
                 || !Objects.equals(before.getRequestId(), next.getRequestId())

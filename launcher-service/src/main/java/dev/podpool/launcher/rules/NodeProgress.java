@@ -45,6 +45,7 @@ public final class NodeProgress {
     private @Nullable SealedCredential credential;
     private @Nullable NodeUse use;
     private @Nullable String markedFor;
+    private @Nullable Map<String, Double> reserved;
     private Instant stateSince = Instant.EPOCH;
     private Instant lastCall = Instant.EPOCH;
 
@@ -102,6 +103,15 @@ public final class NodeProgress {
 
     public void marked(@Nullable String holder) {
         markedFor = holder;
+    }
+
+    /** What a dry run showed that the cluster reserves for the pod. Null if there was none. */
+    public @Nullable Map<String, Double> reserved() {
+        return reserved;
+    }
+
+    public void measured(@Nullable Map<String, Double> amounts) {
+        reserved = amounts;
     }
 
     /** When the launcher learned of the node's present state and attempt. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels One entry per node, at most 100.
  * @param id Up to 128 of A-Z, a-z, 0-9 and . _ : - A repeat changes nothing. Default: a new UUID.
  * @param tenant Whose limits the nodes count against. Default: the caller's, or "default" for an admin.
- * @param priority Lower is first. Default 200, and only an admin may ask for less.
+ * @param priority Lower is first. Default 200, and only an admin may ask for less than the tenant's min-priority.
  * @param relativePriority Orders one tenant's requests of equal priority. Default 0.
  * @param provider The provider to wait for, unless it cannot serve the request.
  * @param leaseSeconds How long the nodes are kept without a renewal. Default 86400; 0 means until released.

@@ -3,6 +3,7 @@ package dev.podpool.config;
 import static dev.podpool.config.yaml.Remarks.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,6 +43,11 @@ public final class PodUsage {
             }
         }
         return running;
+    }
+
+    /** A Kubernetes quantity in the unit in which podpool counts this resource. */
+    public static double amount(String resource, String quantity) {
+        return amount(ResourceType.named(resource), TextNode.valueOf(quantity));
     }
 
     /** Kubernetes takes a limit without a request as the request too. */

@@ -8,6 +8,7 @@ import dev.podpool.api.NewPriority;
 import dev.podpool.api.NewRequest;
 import dev.podpool.api.Renewal;
 import dev.podpool.api.RequestInfo;
+import dev.podpool.client.Configs;
 import dev.podpool.client.RequestStates;
 import dev.podpool.door.AllocatorLink;
 import dev.podpool.door.ApiViews;
@@ -57,7 +58,7 @@ import reactor.core.publisher.Flux;
 @MayRefuse
 @Tag(name = "requests")
 final class RequestController {
-    private static final int TOP_TENANT_PRIORITY = 200;
+    private static final int DEFAULT_PRIORITY = 200;
     private static final int MAX_WAIT_SECONDS = 600;
 
     private final AllocatorCalls allocator;
@@ -237,17 +238,30 @@ final class RequestController {
                 .setMetadata(metadata)
                 .setBy(caller.actor());
         Optional.ofNullable(caller.admin() ? request.tenant() : caller.tenant()).ifPresent(command::setTenant);
-        Optional.ofNullable(request.priority()).ifPresent(command::setPriority);
+        command.setPriority(requireNonNullElse(request.priority(), Math.max(DEFAULT_PRIORITY, mostUrgent(caller))));
         Optional.ofNullable(request.relativePriority()).ifPresent(command::setRelativePriority);
         Optional.ofNullable(request.leaseSeconds()).ifPresent(command::setLeaseSeconds);
         Optional.ofNullable(request.maxWaitSeconds()).ifPresent(command::setMaxWaitSeconds);
         return command.build();
     }
 
-    private static void checkPriority(Caller caller, @Nullable Integer priority) {
-        if (priority != null && priority < TOP_TENANT_PRIORITY && !caller.admin()) {
+    private void checkPriority(Caller caller, @Nullable Integer priority) {
+        int most = mostUrgent(caller);
+        if (priority != null && priority < most) {
             throw new ProblemException(
-                    HttpStatus.FORBIDDEN, "only an admin may ask for a priority under " + TOP_TENANT_PRIORITY);
+                    HttpStatus.FORBIDDEN,
+                    "only an admin may ask for a priority under " + most + ", the min-priority of this tenant");
         }
+    }
+
+    private int mostUrgent(Caller caller) {
+        String tenant = caller.tenant();
+        return caller.admin() || tenant == null
+                ? Integer.MIN_VALUE
+                : link.view()
+                        .config()
+                        .map(inForce ->
+                                Configs.tenant(inForce.getConfig(), tenant).getMinPriority())
+                        .orElse(DEFAULT_PRIORITY);
     }
 }
