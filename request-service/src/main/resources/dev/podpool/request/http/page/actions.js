@@ -7,6 +7,7 @@ import { alertText, duration, html, localTime, now, redraw, repeat, when } from 
 const HOLD_LENGTHS = [[3600, '1 hour'], [14_400, '4 hours'], [86_400, '1 day'], [604_800, '1 week']];
 const USUAL_HOLD = 14_400;
 const OUTCOME_MILLIS = 10_000;
+const FAILURE_MILLIS = 60_000;
 
 let question;
 let outcome;
@@ -38,7 +39,7 @@ async function confirm(submit, asked) {
     const refused = failure.status < 500;
     asked.problem = `${failure.message} ${refused ? 'Nothing was changed.' : 'The change may still take effect.'}`;
     asked.locked = [404, 409].includes(failure.status);
-    if (question !== asked) outcome = { text: `${asked.verb} ${asked.subject}: ${asked.problem}`, until: Infinity };
+    if (question !== asked) outcome = { text: `${asked.verb} ${asked.subject}: ${asked.problem}`, until: now() + FAILURE_MILLIS };
     redraw();
   }
 }

@@ -12,7 +12,7 @@ export const RESOURCES = {
 };
 
 const COLOURS = ['#2563eb', '#f59e0b', '#8b5cf6', '#10b981', '#06b6d4', '#ec4899', '#84cc16', '#78716c'];
-const LIMIT_LINE = { type: 'line', stack: 'limit', colour: '#dc2626', borderWidth: 1.5, borderDash: [5, 4], pointRadius: 0 };
+const LIMIT_LINE = { type: 'line', stack: 'limit', colour: '#dc2626', borderWidth: 1.5, pointRadius: 0 };
 
 let drawn;
 let charts = [];

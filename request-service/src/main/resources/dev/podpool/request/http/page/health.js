@@ -9,7 +9,7 @@ const NOTICES_SHOWN = 3;
 const isFault = finding => ['warning', 'problem'].includes(finding.level);
 
 const restingLabels = ({ capacity }) => capacity.flatMap(pool =>
-  Object.entries(pool.resting ?? {}).map(([label, why]) => ({ id: `${pool.name} ${label}`, pool: pool.name, label, why })));
+  Object.entries(pool.resting).map(([label, why]) => ({ id: `${pool.name} ${label}`, pool: pool.name, label, why })));
 
 /** Each thing that is wrong, in one line. */
 export const notices = overview => [
@@ -53,7 +53,7 @@ function examinationSection({ examination, configVersion }) {
         ${examination ? html`
           ${examination.findings.map(finding)}
           <p class="muted">
-            The reconciler examined config version ${examination.configVersion} ${age(examination.time)} ago${older}.
+            ${age(examination.time)} ago the reconciler examined config version ${examination.configVersion}${older}.
             <code>podpool doctor</code> looks again, and also checks rights.
           </p>` : html`<p class="muted">No reconciler has examined a config. Run <code>podpool doctor</code>.</p>`}
       </div>

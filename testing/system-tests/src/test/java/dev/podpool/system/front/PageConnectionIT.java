@@ -2,6 +2,7 @@ package dev.podpool.system.front;
 
 import static dev.podpool.system.front.PageSite.ask;
 import static dev.podpool.system.front.PageSite.run;
+import static dev.podpool.testbed.Installation.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Level;
@@ -90,8 +91,13 @@ class PageConnectionIT {
     void aJwtThatRunsOutEndsTheSessionAndItsOwnerReturnsToTheSamePlace() throws Exception {
         browser.open(site.admin.url(), "#filter=fedora");
         browser.sees("#sign-in", "Sign in");
-        browser.paste(identities.sign(IdentityProvider.claims().expirationTime(IdentityProvider.in(5))));
-        browser.sees("#sign-in", "Your token has run out");
+        // On a busy machine a token can run out before it is first used.
+        eventually().untilAsserted(() -> {
+            browser.paste(identities.sign(IdentityProvider.claims().expirationTime(IdentityProvider.in(4))));
+            eventually().until(() -> browser.script("return sessionStorage.token") == null);
+            browser.sees("#sign-in .error", "token");
+            assertThat(browser.text("#sign-in")).contains("Your token has run out");
+        });
         assertThat(browser.count("main")).isZero();
 
         browser.paste(identities.sign(IdentityProvider.claims()));

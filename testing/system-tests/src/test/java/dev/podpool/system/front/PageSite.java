@@ -68,7 +68,9 @@ final class PageSite implements AutoCloseable {
     }
 
     private void obey(Node node) {
-        if (node.getState() == NodeState.LAUNCHING) {
+        if (node.getState() == NodeState.LAUNCHING && node.getLabel().equals("broken")) {
+            report(node.getId(), NodePhase.HOPELESS, "its image does not exist");
+        } else if (node.getState() == NodeState.LAUNCHING) {
             report(node.getId(), NodePhase.READY, "");
         } else if (node.getState() == NodeState.DELETING && !node.getStuck()) {
             report(

@@ -201,6 +201,20 @@ class PageUseIT {
     }
 
     @Test
+    void aRestingLabelIsNamedWithItsCause() {
+        browser.signIn(site.admin);
+        site.replicas.configure("""
+                labels: [{name: broken, min-ready: 1}]
+                providers:
+                  - {name: east, driver: openshiftpods, context: none, pools: [{name: ci, labels: [{name: broken, image: none}]}]}
+                """);
+
+        browser.sees("#notices", "Label broken rests in pool east/ci", "its image does not exist");
+        browser.click("Health", "podpool");
+        browser.sees("#resting", "broken", "east/ci", "its image does not exist");
+    }
+
+    @Test
     void stuckAndStrayNodesComeFirst() {
         site.configure("max-pods: 5", "");
         String node = run(site.blue, "sticks");

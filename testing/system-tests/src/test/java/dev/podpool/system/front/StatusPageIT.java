@@ -98,7 +98,7 @@ class StatusPageIT {
         doors.blue.delete("/v1/requests/unit-tests-4711");
         browser.reload();
         browser.sees("#finished", "unit-tests-4711", "released");
-        browser.resize(1400, 1330);
+        browser.resize(1400, 1200);
         browser.screenshot("status-page");
 
         browser.click("release-209", "release-209");
