@@ -6,10 +6,10 @@ ARG BUILD_FROM=source
 
 FROM ${JDK_IMAGE} AS source
 COPY . /src
-RUN --mount=type=cache,target=/root/.m2 mkdir /release && /src/dev/release /tmp && tar -xf /tmp/podpool-*.tar.gz -C /release
+RUN --mount=type=cache,target=/root/.m2 mkdir /release && /src/dev/release /tmp && tar -xf /tmp/podpool-[0-9]*.tar.gz -C /release
 
 FROM ${JRE_IMAGE} AS archive
-ADD target/podpool-*.tar.gz /release/
+ADD target/podpool-[0-9]*.tar.gz /release/
 
 FROM ${BUILD_FROM} AS release
 

@@ -23,6 +23,7 @@
     <module>lib/runtime</module>
     <module>lib/kubernetes</module>
     <module>lib/door</module>
+    <module>lib/commands</module>
     <module>doors/zuul</module>
     <module>request-service</module>
     <module>launcher-service</module>
@@ -66,6 +67,7 @@
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-runtime</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-commands</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>request-service</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>launcher-service</artifactId><version>${project.version}</version></dependency>

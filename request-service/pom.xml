@@ -13,6 +13,8 @@
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-commands</artifactId></dependency>
+    <dependency><groupId>io.micronaut</groupId><artifactId>micronaut-websocket</artifactId></dependency>
     <dependency><groupId>io.micronaut.security</groupId><artifactId>micronaut-security</artifactId></dependency>
     <dependency><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId></dependency>
     <dependency><groupId>io.swagger.core.v3</groupId><artifactId>swagger-annotations</artifactId></dependency>

@@ -7,7 +7,7 @@ import picocli.CommandLine.Spec;
 
 /** The one subcommand that needs all the others to be loaded. */
 @Command(description = "Print completion for bash and zsh: source <(podpool completion)")
-final class Completion implements Runnable {
+public final class Completion implements Runnable {
     @Spec
     CommandSpec spec;
 

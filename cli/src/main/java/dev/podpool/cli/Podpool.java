@@ -2,17 +2,9 @@ package dev.podpool.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podpool.cli.client.DrainCommand;
-import dev.podpool.cli.client.InfoCommand;
-import dev.podpool.cli.client.JobCommands;
-import dev.podpool.cli.client.ListCommands;
-import dev.podpool.cli.client.NodeCommands;
-import dev.podpool.cli.client.ReportCommands;
-import dev.podpool.cli.client.RequestCommands;
-import dev.podpool.cli.client.UsageCommand;
+import java.io.File;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,37 +43,6 @@ public final class Podpool {
         this.environment = environment;
     }
 
-    /** In the order that the help lists them. */
-    public static Map<String, Class<?>> clientCommands() {
-        Map<String, Class<?>> all = new LinkedHashMap<>();
-        all.put("run", JobCommands.Run.class);
-        all.put("request", RequestCommands.Request.class);
-        all.put("release", RequestCommands.Release.class);
-        all.put("renew", RequestCommands.Renew.class);
-        all.put("revise", RequestCommands.Revise.class);
-        all.put("explain", RequestCommands.Explain.class);
-        all.put("requests", ListCommands.Requests.class);
-        all.put("nodes", ListCommands.Nodes.class);
-        all.put("request-list", RequestCommands.Listing.class);
-        all.put("list", NodeCommands.Listing.class);
-        all.put("info", InfoCommand.class);
-        all.put("hold", NodeCommands.Hold.class);
-        all.put("delete", NodeCommands.Delete.class);
-        all.put("exec", JobCommands.Exec.class);
-        all.put("kubeconfig", JobCommands.Kubeconfig.class);
-        all.put("pools", ReportCommands.Pools.class);
-        all.put("drain", DrainCommand.class);
-        all.put("events", ReportCommands.Events.class);
-        all.put("usage", UsageCommand.class);
-
-        all.put("completion", Completion.class);
-        return all;
-    }
-
-    public static void main(String[] args) {
-        runAndExit(clientCommands(), args);
-    }
-
     public static void runAndExit(Map<String, Class<?>> commands, String[] args) {
         // Looking for Groovy would open every jar. With converters that no option uses, that is a third of a short
         // command.
@@ -89,7 +50,14 @@ public final class Podpool {
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         var out = new PrintWriter(System.out, true, UTF_8);
         var err = new PrintWriter(System.err, true, UTF_8);
-        System.exit(run(commands, new Environment(System.getenv()), out, err, args));
+        int exitCode = run(commands, new Environment(System.getenv()), out, err, args);
+        // The start script makes a class archive from this list. A run that failed has not loaded all that it needs.
+        String classList = System.getProperty("podpool.classList");
+        if (classList != null) {
+            var draft = new File(classList + "." + ProcessHandle.current().pid());
+            boolean unused = exitCode == 0 ? draft.renameTo(new File(classList)) : draft.delete();
+        }
+        System.exit(exitCode);
     }
 
     /** Runs one command line in this JVM and returns its exit code. */

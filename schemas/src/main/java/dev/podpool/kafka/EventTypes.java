@@ -5,6 +5,7 @@ import dev.podpool.events.ConfigActivated;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigExamined;
 import dev.podpool.events.ConfigInForce;
+import dev.podpool.events.CredentialAsked;
 import dev.podpool.events.InputRejected;
 import dev.podpool.events.KubeletSettingsWanted;
 import dev.podpool.events.LastTick;
@@ -39,6 +40,7 @@ final class EventTypes {
             PriorityRevised.getClassSchema(),
             StatusAsked.getClassSchema(),
             NodeHeld.getClassSchema(),
+            CredentialAsked.getClassSchema(),
             NodeDeletionRequested.getClassSchema(),
             ConfigChanged.getClassSchema(),
             ConfigInForce.getClassSchema(),

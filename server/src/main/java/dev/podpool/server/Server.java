@@ -1,6 +1,7 @@
 package dev.podpool.server;
 
 import dev.podpool.cli.Podpool;
+import dev.podpool.cli.main.Client;
 import dev.podpool.runtime.Daemon;
 import dev.podpool.server.config.ConfigApplyCommand;
 import dev.podpool.server.config.ConfigValidateCommand;
@@ -31,7 +32,7 @@ public final class Server {
         all.put("operator-service", ServiceCommand.OperatorCommand.class);
         all.put("demo", DemoCommand.class);
         all.put("prepare", PrepareCommand.class);
-        all.putAll(Podpool.clientCommands());
+        all.putAll(Client.commands());
         all.put("config-validate", ConfigValidateCommand.class);
         all.put("config-apply", ConfigApplyCommand.class);
         all.put("doctor", DoctorCommand.class);

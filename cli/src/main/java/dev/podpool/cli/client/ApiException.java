@@ -2,29 +2,36 @@ package dev.podpool.cli.client;
 
 import java.net.ConnectException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** The server refused a call, or did not answer. */
-final class ApiException extends RuntimeException {
-    static final int NO_ANSWER = 0;
+public final class ApiException extends RuntimeException {
+    public static final int NO_ANSWER = 0;
 
     private static final long serialVersionUID = 1;
 
     private final int status;
 
-    ApiException(int status, String message, @Nullable Throwable cause) {
+    public ApiException(int status, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.status = status;
     }
 
-    int status() {
+    public int status() {
         return status;
     }
 
     /** Whether the same call may work once the server, or a proxy in front of it, is back. */
-    boolean passing() {
+    public boolean passing() {
         return status == NO_ANSWER || (status >= 502 && status <= 504);
+    }
+
+    /** Whether the address or the trust is wrong, which no waiting cures. */
+    boolean misconfigured() {
+        return getCause() instanceof UnknownHostException
+                || (getCause() instanceof SSLHandshakeException tls && tls.getCause() instanceof CertificateException);
     }
 
     boolean neverArrived() {

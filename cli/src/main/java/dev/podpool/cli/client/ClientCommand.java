@@ -10,7 +10,7 @@ import picocli.CommandLine.Spec;
 @Command(
         sortOptions = false,
         footer = "%nIt calls PODPOOL_URL with PODPOOL_TOKEN, or else the standalone that you run on this machine.")
-abstract class ClientCommand implements Callable<Integer> {
+public abstract class ClientCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
@@ -24,14 +24,14 @@ abstract class ClientCommand implements Callable<Integer> {
 
     /** Who is at the keyboard, for listings. */
     String user() {
-        return Podpool.environment(spec).get("USER").orElse(System.getProperty("user.name"));
+        return Podpool.environment(spec).user();
     }
 
-    static String requestPath(String id) {
+    public static String requestPath(String id) {
         return "/v1/requests/" + Api.segment(id);
     }
 
-    static String nodePath(String id) {
+    public static String nodePath(String id) {
         return "/v1/nodes/" + Api.segment(id);
     }
 }

@@ -51,10 +51,13 @@ public final class RequestCommands {
         @Override
         int run(Api api) {
             var request = options.toRequest(labels, lease, credentials, user());
-            try (var claim = new Claim(
-                    api, request, options.id == null, spec.commandLine().getErr())) {
-                RequestInfo status = noWait ? claim.send() : claim.await();
-                claim.keep();
+            try (var open = new OwnedRequest(
+                    api,
+                    request,
+                    options.freshId(),
+                    new Progress(spec.commandLine().getErr(), false))) {
+                RequestInfo status = noWait ? open.send() : open.await(false);
+                open.keep();
                 boolean well = status.pending() || status.fulfilled();
                 if (well || output.json()) {
                     output.print(status, () -> Texts.withNodes(status));

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** What {@code request} and {@code run} can say about a request. */
-final class RequestOptions {
+public final class RequestOptions {
     @Option(names = "--id", paramLabel = "ID", description = "The request's id. A repeat changes nothing.")
     @Nullable
     String id;
@@ -42,8 +42,20 @@ final class RequestOptions {
     @Option(names = "--metadata", paramLabel = "KEY=VALUE", description = "A fact for dynamic-labels.")
     Map<String, String> metadata = new LinkedHashMap<>();
 
+    /** Whether the request's id is made up by this process, so that nobody else can have it. */
+    public boolean freshId() {
+        return id == null;
+    }
+
+    /** Makes a request with a chosen id differ from any other process's, so that the two cannot share a node. */
+    public void makeExclusive() {
+        if (id != null) {
+            metadata.put("podpool.run", UUID.randomUUID().toString());
+        }
+    }
+
     /** It always has an id, which makes it safe to send again. */
-    NewRequest toRequest(List<String> labels, @Nullable Integer lease, boolean credentials, String requestor) {
+    public NewRequest toRequest(List<String> labels, @Nullable Integer lease, boolean credentials, String requestor) {
         return new NewRequest(
                 labels,
                 Objects.requireNonNullElse(id, UUID.randomUUID().toString()),

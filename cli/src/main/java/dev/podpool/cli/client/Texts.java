@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Requests and nodes as text. */
-final class Texts {
+public final class Texts {
     private Texts() {}
 
     static String withReason(String state, String reason) {
@@ -18,7 +18,7 @@ final class Texts {
         return Output.plain(reason.isEmpty() ? state : reason.startsWith(state) ? reason : state + ": " + reason);
     }
 
-    static String sentence(RequestInfo request) {
+    public static String sentence(RequestInfo request) {
         String verb = request.state().equals("failed") ? " has " : " is ";
         String lease =
                 request.leaseExpiresAt() == null ? "" : "; its lease ends at " + Times.local(request.leaseExpiresAt());

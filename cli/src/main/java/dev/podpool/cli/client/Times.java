@@ -13,7 +13,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Times and durations as people type and read them. */
-final class Times {
+public final class Times {
     private static final Pattern DURATION =
             Pattern.compile("(?=.)(?:(\\d{1,5})d)?(?:(\\d{1,6})h)?(?:(\\d{1,8})m)?(?:(\\d{1,9})s?)?");
     private static final long[] UNIT_SECONDS = {86_400, 3_600, 60, 1};
@@ -21,7 +21,7 @@ final class Times {
     private Times() {}
 
     /** Reads {@code 90}, {@code 90s}, {@code 1h30m} or {@code 7d}. */
-    static final class Seconds implements ITypeConverter<Integer> {
+    public static final class Seconds implements ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
             Matcher parts = DURATION.matcher(text);
@@ -62,7 +62,7 @@ final class Times {
         return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(time.atZone(ZoneId.systemDefault()));
     }
 
-    static String local(Instant time) {
+    public static String local(Instant time) {
         return local(time, "yyyy-MM-dd HH:mm:ss");
     }
 }

@@ -106,6 +106,7 @@ final class StepRunner implements AutoCloseable {
                         .thenCombine(
                                 mark(node, known),
                                 (credential, marked) -> marked.andThen(now -> known.granted(began, credential)));
+            case REVOKE -> credentials.revokeJobs(node).thenApply(deleted -> now -> known.progress.revokedJobs());
             case CLEAR, DELETE, FORCE -> {
                 CompletableFuture<List<NodePart>> deleted =
                         parts.delete(step.parts(), step.action() == NodeStep.Action.FORCE);

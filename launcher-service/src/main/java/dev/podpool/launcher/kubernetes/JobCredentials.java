@@ -15,7 +15,6 @@ import dev.podpool.kubernetes.Contexts;
 import dev.podpool.kubernetes.Right;
 import dev.podpool.launcher.drivers.SiteDriver;
 import dev.podpool.launcher.manifests.AccessManifests;
-import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.CallRefusal.Kind;
 import dev.podpool.launcher.rules.NodePart;
@@ -91,7 +90,7 @@ public final class JobCredentials {
         }
         var access = new AccessManifests(node, main.namespace(), main.uid());
         return checkOrder(node)
-                .thenCompose(checked -> prepared
+                .thenCompose(checked -> prepared && !node.getRequestEnded()
                         ? token(access, order)
                         : account(access)
                                 .thenCompose(made -> token(access, order))
@@ -119,7 +118,7 @@ public final class JobCredentials {
     }
 
     private CompletableFuture<SealedCredential> token(AccessManifests access, CredentialOrder order) {
-        return api.call("POST", accounts(access.node()) + "/" + access.name() + "/token", access.tokenRequest())
+        return api.call("POST", accounts(access.node()) + "/" + access.accountName() + "/token", access.tokenRequest())
                 .thenApply(answer -> {
                     Credential credential =
                             api.credential(answer.at("/status/token").asText());
@@ -136,7 +135,17 @@ public final class JobCredentials {
 
     /** Ends the node's tokens now, where the garbage collector would take its time. */
     public CompletableFuture<Boolean> revoke(Node node) {
-        String path = accounts(node) + "/" + ObjectNames.pod(node, node.getAttempt());
+        CompletableFuture<Boolean> jobs = revokeJobs(node);
+        return node.getRequestEnded() ? jobs.thenCombine(deleteAccount(node, true), Boolean::logicalOr) : jobs;
+    }
+
+    /** Ends the job's tokens, and leaves those of the hold. */
+    public CompletableFuture<Boolean> revokeJobs(Node node) {
+        return deleteAccount(node, false);
+    }
+
+    private CompletableFuture<Boolean> deleteAccount(Node node, boolean ofHold) {
+        String path = accounts(node) + "/" + AccessManifests.accountName(node, ofHold);
         return api.callIfAllowed("DELETE", path, PartCalls.deleteOptions())
                 .thenApply(deleted -> true)
                 .exceptionally(failure -> {

@@ -23,13 +23,22 @@ public record AccessManifests(Node node, String namespace, String uid) {
         return ObjectNames.pod(node, node.getAttempt());
     }
 
+    /** A node that is held after its request has another account, so that the job's tokens can end. */
+    public static String accountName(Node node, boolean ofHold) {
+        return ObjectNames.pod(node, node.getAttempt()) + (ofHold ? "-held" : "");
+    }
+
+    public String accountName() {
+        return accountName(node, node.getRequestEnded());
+    }
+
     public ObjectNode account() {
-        return owned("v1", "ServiceAccount").put("automountServiceAccountToken", false);
+        return owned("v1", "ServiceAccount", accountName()).put("automountServiceAccountToken", false);
     }
 
     /** Only a pod's job has a role of its own. */
     public ObjectNode role() {
-        ObjectNode role = owned(RBAC + "/v1", "Role");
+        ObjectNode role = owned(RBAC + "/v1", "Role", name());
         ArrayNode rules = role.putArray("rules");
         for (Right right : Right.OF_JOBS) {
             ObjectNode rule = rules.addObject();
@@ -43,7 +52,7 @@ public record AccessManifests(Node node, String namespace, String uid) {
 
     public ObjectNode binding() {
         boolean pod = node.getKind() == NodeKind.POD;
-        ObjectNode binding = owned(RBAC + "/v1", "RoleBinding");
+        ObjectNode binding = owned(RBAC + "/v1", "RoleBinding", accountName());
         binding.putObject("roleRef")
                 .put("apiGroup", RBAC)
                 .put("kind", pod ? "Role" : "ClusterRole")
@@ -51,13 +60,13 @@ public record AccessManifests(Node node, String namespace, String uid) {
         binding.putArray("subjects")
                 .addObject()
                 .put("kind", "ServiceAccount")
-                .put("name", name())
+                .put("name", accountName())
                 .put("namespace", namespace);
         return binding;
     }
 
     public ObjectNode tokenRequest() {
-        ObjectNode request = Manifests.object("authentication.k8s.io/v1", "TokenRequest", name());
+        ObjectNode request = Manifests.object("authentication.k8s.io/v1", "TokenRequest", accountName());
         request.putObject("spec").put("expirationSeconds", TOKEN_LIFE.toSeconds());
         return request;
     }
@@ -69,8 +78,8 @@ public record AccessManifests(Node node, String namespace, String uid) {
         return marker;
     }
 
-    private ObjectNode owned(String apiVersion, String kind) {
-        ObjectNode object = Manifests.object(apiVersion, kind, name());
+    private ObjectNode owned(String apiVersion, String kind, String objectName) {
+        ObjectNode object = Manifests.object(apiVersion, kind, objectName);
         Manifests.put(object, "labels", Manifests.ownerLabels(node));
         if (node.getKind() == NodeKind.POD) {
             object.withObjectProperty("metadata")

@@ -114,6 +114,7 @@ public final class NodeKnowledge {
         } else if (before.getState() != next.getState()
                 || !Objects.equals(before.getRequestId(), next.getRequestId())
                 || !Objects.equals(before.getDoubtedIn(), next.getDoubtedIn())
+                || before.getRequestEnded() != next.getRequestEnded()
                 || !Objects.equals(before.getCredentialOrder(), next.getCredentialOrder())) {
             progress.reordered(before.getState() != next.getState(), now);
         } else {

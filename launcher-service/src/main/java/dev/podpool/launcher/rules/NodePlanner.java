@@ -90,6 +90,12 @@ public record NodePlanner(Duration stuckAfter) {
             return NodeStep.report(
                     NodePhase.DISRUPTED, known.observed.changedInput() + " has changed since its pod was made");
         }
+        if (watching
+                && node.getRequestEnded()
+                && node.getCredentialOrdered()
+                && known.progress.account() != NodeProgress.AccountState.JOBS_REVOKED) {
+            return NodeStep.WAIT.doing(Action.REVOKE);
+        }
         if (node.getCredentialOrder() == null) {
             if (watching && known.needsMark()) {
                 return NodeStep.WAIT.doing(Action.MARK);

@@ -33,6 +33,8 @@ public final class NodeProgress {
         PREPARED,
         /** Preparing is tried once. After that a grant does all the work, and reports what is wrong. */
         UNPREPARED,
+        /** The job's account is gone, and a hold's may exist. */
+        JOBS_REVOKED,
         REVOKED
     }
 
@@ -71,6 +73,10 @@ public final class NodeProgress {
 
     public boolean isPrepared() {
         return account == AccountState.PREPARED;
+    }
+
+    public void revokedJobs() {
+        account = AccountState.JOBS_REVOKED;
     }
 
     public void prepared(boolean done) {

@@ -31,6 +31,8 @@ public record NodeStep(
         MARK,
         /** Make the credential that was ordered, and mark the node meanwhile. */
         GRANT,
+        /** Delete the job's account, since the node is held after its request. */
+        REVOKE,
         /** Delete parts of earlier attempts. */
         CLEAR,
         /** Delete parts, and the node's account. */

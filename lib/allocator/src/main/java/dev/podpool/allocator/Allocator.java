@@ -17,6 +17,7 @@ import dev.podpool.allocator.policy.PolicyMemory;
 import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigInForce;
+import dev.podpool.events.CredentialAsked;
 import dev.podpool.events.LastTick;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
@@ -190,6 +191,8 @@ public final class Allocator {
             return questions.line(question);
         } else if (event instanceof NodeHeld hold) {
             return operators.hold(hold);
+        } else if (event instanceof CredentialAsked question) {
+            return operators.orderCredential(question);
         } else if (event instanceof NodeDeletionRequested deletion) {
             return operators.delete(deletion);
         } else if (event instanceof ProviderDrained order) {

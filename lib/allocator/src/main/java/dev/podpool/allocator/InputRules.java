@@ -10,6 +10,7 @@ import dev.podpool.client.SealingKey;
 import dev.podpool.events.Actor;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
+import dev.podpool.events.CredentialAsked;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
 import dev.podpool.events.MetadataAdded;
@@ -68,6 +69,8 @@ public final class InputRules {
                         "limit must be from 0 to " + MAX_PLACES);
             } else if (event instanceof MetadataAdded facts) {
                 check(facts.getMetadata());
+            } else if (event instanceof CredentialAsked question) {
+                checkKey(question.getKey());
             } else if (event instanceof NodeHeld hold) {
                 name("owner", hold.getOwner());
                 atMost("reason", hold.getReason(), MAX_TEXT);
@@ -107,7 +110,10 @@ public final class InputRules {
         require(request.getLeaseSeconds() >= 0, "leaseSeconds must not be negative");
         require(request.getMaxWaitSeconds() >= 0, "maxWaitSeconds must not be negative");
         check(request.getMetadata());
-        String key = request.getCredentialKey();
+        checkKey(request.getCredentialKey());
+    }
+
+    private void checkKey(@Nullable String key) {
         if (key != null && (key.isEmpty() || !key.equals(lastGoodKey))) {
             atMost("credentialKey", key, MAX_TEXT);
             try {

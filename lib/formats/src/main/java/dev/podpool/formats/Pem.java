@@ -14,6 +14,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
@@ -64,6 +66,17 @@ public final class Pem {
             factory.init(store);
             return (X509TrustManager) factory.getTrustManagers()[0];
         } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalArgumentException("cannot be trusted: " + e.getMessage(), e);
+        }
+    }
+
+    /** The TLS settings of a client that has no certificate of its own. */
+    public static SSLContext context(TrustManager... trust) {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust, null);
+            return context;
+        } catch (GeneralSecurityException e) {
             throw new IllegalArgumentException("cannot be trusted: " + e.getMessage(), e);
         }
     }

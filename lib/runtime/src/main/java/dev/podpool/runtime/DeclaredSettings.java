@@ -40,8 +40,16 @@ final class DeclaredSettings {
     private static final String PREFIX = "PODPOOL_";
 
     /** These are read by the client, the start script and {@link Settings#kafka}, and are not in a record. */
-    private static final Set<String> READ_ELSEWHERE =
-            Set.of("URL", "TOKEN", "TOKEN_FILE", "CA_FILE", "DEBUG", "JAVA_OPTS", "CLIENT_PROPERTIES", "TOPIC_PREFIX");
+    private static final Set<String> READ_ELSEWHERE = Set.of(
+            "URL",
+            "TOKEN",
+            "TOKEN_FILE",
+            "CA_FILE",
+            "DEBUG",
+            "JAVA_OPTS",
+            "CALLER_LC_ALL",
+            "CLIENT_PROPERTIES",
+            "TOPIC_PREFIX");
 
     /** Kubernetes sets these for each Service of the pod's namespace, such as one named podpool-http. */
     private static final Pattern SERVICE_LINK = Pattern.compile(

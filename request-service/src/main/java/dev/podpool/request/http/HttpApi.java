@@ -36,7 +36,9 @@ public final class HttpApi {
         Map<String, Object> all = new HashMap<>();
         all.put("micronaut.server.netty.max-header-size", MAX_HEADER_BYTES);
         all.put("micronaut.server.netty.max-initial-line-length", MAX_URL_BYTES);
-        all.put("micronaut.server.max-request-size", MAX_BODY_BYTES);
+        // A command's input is passed on as it comes. Every other body is buffered, and must be small.
+        all.put("micronaut.server.max-request-size", CommandController.MAX_INPUT_BYTES);
+        all.put("micronaut.server.max-request-buffer-size", MAX_BODY_BYTES);
         // Longer than the longest wait for a request.
         Stream.of("idle", "read-idle", "write-idle")
                 .forEach(kind -> all.put("micronaut.server." + kind + "-timeout", "11m"));

@@ -14,9 +14,12 @@ final class NodeAccess {
 
     /** @param id may lack its leading zeros, or be the one that a door shows */
     static Node visible(View view, Caller caller, String id) {
+        return lookUp(view, caller, id).orElseThrow(() -> ProblemException.unknown("node", id));
+    }
+
+    static Optional<Node> lookUp(View view, Caller caller, String id) {
         return view.node("0".repeat(Math.max(0, ID_DIGITS - id.length())) + view.nodeId(id))
-                .filter(node -> caller.owns(node.getTenant()))
-                .orElseThrow(() -> ProblemException.unknown("node", id));
+                .filter(node -> caller.owns(node.getTenant()));
     }
 
     /** The one check for every way into a node: its credential, a command, a copy or a shell. */

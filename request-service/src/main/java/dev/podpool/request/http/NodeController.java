@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podpool.api.EnumNames;
-import dev.podpool.api.GrantedNodeInfo;
 import dev.podpool.api.NewHold;
 import dev.podpool.api.NodeInfo;
 import dev.podpool.door.ApiViews;
-import dev.podpool.events.GrantedNode;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
@@ -31,7 +29,6 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
@@ -44,12 +41,10 @@ import reactor.core.publisher.Flux;
 @Tag(name = "nodes")
 final class NodeController {
     private final AllocatorCalls allocator;
-    private final CredentialOpener credentials;
     private final HeavyReads reads;
 
-    NodeController(AllocatorCalls allocator, CredentialOpener credentials, HeavyReads reads) {
+    NodeController(AllocatorCalls allocator, HeavyReads reads) {
         this.allocator = allocator;
-        this.credentials = credentials;
         this.reads = reads;
     }
 
@@ -114,28 +109,6 @@ final class NodeController {
                         requireNonNullElse(hold.seconds(), 0),
                         caller.actor(),
                         ifState));
-    }
-
-    /** Shows a node with its credential, while its request is fulfilled and if that asked for credentials. */
-    @Get("/{id}/credential")
-    CompletableFuture<GrantedNodeInfo> credential(Caller caller, String id) {
-        return allocator.view().thenApply(view -> {
-            Node node = NodeAccess.enterable(view, caller, id);
-            return Optional.ofNullable(node.getRequestId()).flatMap(view::request).stream()
-                    .flatMap(status -> status.getNodes().stream())
-                    .filter(granted -> granted.getId().equals(node.getId()))
-                    .map(granted -> withCredential(requireNonNull(node.getRequestId()), granted))
-                    .filter(granted -> granted.credential() != null)
-                    .findFirst()
-                    .orElseThrow(() -> new ProblemException(
-                            HttpStatus.CONFLICT,
-                            "node " + node.getId() + " has no credential here; a node has one while its request is"
-                                    + " fulfilled, if that asked this API for credentials"));
-        });
-    }
-
-    private GrantedNodeInfo withCredential(String requestId, GrantedNode node) {
-        return ApiViews.grantedNode(requestId, node, credentials.open(requestId, node));
     }
 
     private CompletableFuture<NodeInfo> change(Caller caller, String id, Function<String, SpecificRecord> command) {

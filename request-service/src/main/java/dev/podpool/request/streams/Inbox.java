@@ -2,6 +2,7 @@ package dev.podpool.request.streams;
 
 import dev.podpool.client.Commands;
 import dev.podpool.events.ConfigChanged;
+import dev.podpool.events.CredentialAsked;
 import dev.podpool.events.LeaseRenewed;
 import dev.podpool.events.LineAsked;
 import dev.podpool.events.MetadataAdded;
@@ -35,6 +36,7 @@ final class Inbox {
                     MetadataAdded.class,
                     StatusAsked.class,
                     NodeHeld.class,
+                    CredentialAsked.class,
                     NodeDeletionRequested.class,
                     ProviderDrained.class,
                     LineAsked.class),

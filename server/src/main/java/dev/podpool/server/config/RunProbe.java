@@ -2,6 +2,7 @@ package dev.podpool.server.config;
 
 import dev.podpool.cli.Environment;
 import dev.podpool.cli.Podpool;
+import dev.podpool.cli.main.Client;
 import dev.podpool.door.NodeProbe;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -18,7 +19,7 @@ record RunProbe(Environment environment) implements NodeProbe {
         line.addAll(command);
         var said = new StringWriter();
         var output = new PrintWriter(said, true);
-        int exitCode = Podpool.run(Podpool.clientCommands(), environment, output, output, line.toArray(String[]::new));
+        int exitCode = Podpool.run(Client.commands(), environment, output, output, line.toArray(String[]::new));
         if (exitCode == PODPOOL_FAILED) {
             throw new IllegalStateException(said.toString()
                     .strip()

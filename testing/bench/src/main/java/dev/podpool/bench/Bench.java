@@ -60,6 +60,9 @@ public final class Bench implements Callable<Integer> {
             description = "For faults: how many. There are at least 100 requests for each. Default: ${DEFAULT-VALUE}.")
     int faults = 100;
 
+    @Option(names = "--megabytes", description = "For jobs: the size of the large file. Default: ${DEFAULT-VALUE}.")
+    int megabytes = 1024;
+
     @Option(names = "--seed", description = "For faults. Default: ${DEFAULT-VALUE}.")
     long seed = 1;
 
@@ -83,6 +86,7 @@ public final class Bench implements Callable<Integer> {
         all.put("decisions", () -> DecisionBench.run(repeats));
         all.put("allocator", () -> AllocatorBench.run(repeats, lives));
         all.put("page", () -> PageBench.run(repeats));
+        all.put("jobs", () -> JobsBench.run(repeats, megabytes));
         all.put("operator", OperatorBench::run);
         all.put("faults", () -> faults(Fault.Target.REPLICATED));
         all.put("standalone-faults", () -> faults(Fault.Target.STANDALONE));

@@ -4,7 +4,6 @@ import dev.podpool.allocator.ledger.Amounts;
 import dev.podpool.allocator.ledger.Catalog;
 import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.allocator.ledger.Offer;
-import dev.podpool.client.Configs;
 import dev.podpool.events.Config;
 import dev.podpool.events.CredentialOrder;
 import dev.podpool.events.Hold;
@@ -140,8 +139,7 @@ public final class NodeBook {
         if (holder != null) {
             assign(node, offer, holder);
         } else {
-            node.setCredentialOrdered(Configs.hasDoor(catalog().config())
-                    && offer.pool().provider().getSharedCredentials() == null);
+            node.setCredentialOrdered(offer.pool().provider().getSharedCredentials() == null);
         }
         add(node);
         return node;
@@ -197,6 +195,7 @@ public final class NodeBook {
             }
             if (state == NodeState.DELETING) {
                 it.setCredentialOrder(null);
+                it.setCredential(null);
             }
         });
     }

@@ -57,7 +57,7 @@ public final class NodeLife {
             return;
         } else if (node.getState() == NodeState.DELETING) {
             observeDeleting(node, seen);
-        } else if (seen.getAttempt() == node.getAttempt()) {
+        } else if (seen.getAttempt() == node.getAttempt() && !answersCredentialAsked(node, seen)) {
             switch (seen.getPhase()) {
                 case STARTING -> starting(node, seen);
                 case READY -> ready(node, seen);
@@ -92,6 +92,22 @@ public final class NodeLife {
             });
             tellHolder(node, seen.getReason());
         }
+    }
+
+    /** A node that a job or a hold has is kept even if it can get no new credential. */
+    private boolean answersCredentialAsked(Node node, NodeStatus seen) {
+        boolean handedOut = node.getState() == NodeState.IN_USE || node.getState() == NodeState.HELD;
+        if (handedOut
+                && node.getCredentialOrder() != null
+                && (seen.getCredential() != null || seen.getPhase() == NodePhase.HOPELESS)) {
+            nodes.update(node, it -> {
+                it.setCredentialOrder(null);
+                it.setCredential(seen.getCredential());
+                it.setReason(seen.getReason());
+            });
+            return true;
+        }
+        return false;
     }
 
     private void ready(Node node, NodeStatus seen) {
@@ -223,7 +239,8 @@ public final class NodeLife {
 
     /** Whether the launcher still owes it a pod or a credential. */
     static boolean isAwaited(Node node) {
-        return node.getState() == NodeState.LAUNCHING || node.getCredentialOrder() != null;
+        return node.getState() == NodeState.LAUNCHING
+                || (node.getState() == NodeState.READY && node.getCredentialOrder() != null);
     }
 
     private void tellHolder(Node node, String reason) {

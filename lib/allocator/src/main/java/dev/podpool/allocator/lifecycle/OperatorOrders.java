@@ -2,12 +2,15 @@ package dev.podpool.allocator.lifecycle;
 
 import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.events.Actor;
+import dev.podpool.events.CredentialAsked;
+import dev.podpool.events.CredentialOrder;
 import dev.podpool.events.Hold;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.Outcome;
+import dev.podpool.events.Provider;
 import dev.podpool.events.Reply;
 import java.time.Instant;
 import java.util.Objects;
@@ -15,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What operators ask of the allocator: to hold a node, and to delete one. */
+/** What operators ask of the allocator: to hold a node, to enter one, and to delete one. */
 public final class OperatorOrders {
     private final BrokerClock clock;
     private final NodeBook nodes;
@@ -54,6 +57,25 @@ public final class OperatorOrders {
             }
             return Replies.done(node);
         });
+    }
+
+    /** The launcher's answer replaces the node's credential, which is why the old one goes now. */
+    public Reply orderCredential(CredentialAsked question) {
+        Node node = nodes.find(question.getNodeId());
+        if (node == null || (node.getState() != NodeState.IN_USE && node.getState() != NodeState.HELD)) {
+            return Replies.refused(Outcome.CONFLICT, "node " + question.getNodeId() + " is neither in use nor held");
+        }
+        String shared = nodes.catalog().config().getProviders().stream()
+                .filter(provider -> provider.getName().equals(node.getSite().getProvider()))
+                .findFirst()
+                .map(Provider::getSharedCredentials)
+                .orElse(null);
+        nodes.update(node, it -> {
+            it.setCredential(null);
+            it.setCredentialOrder(new CredentialOrder(question.getKey(), shared));
+            it.setCredentialOrdered(true);
+        });
+        return Replies.done(node);
     }
 
     public Reply delete(NodeDeletionRequested order) {

@@ -281,6 +281,11 @@ public final class RequestLife {
         for (Node node : nodesOf(open)) {
             if (node.getState() != NodeState.HELD) {
                 nodes.delete(node, reason.isEmpty() ? "its request was " + Replies.word(end) : reason);
+            } else {
+                nodes.update(node, it -> {
+                    it.setRequestEnded(true);
+                    it.setCredential(null);
+                });
             }
         }
         open.stored().setCredentials(Map.of());

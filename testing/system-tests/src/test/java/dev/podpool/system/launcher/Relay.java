@@ -3,6 +3,7 @@ package dev.podpool.system.launcher;
 import dev.podpool.testbed.Cluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -55,7 +56,13 @@ public final class Relay implements AutoCloseable {
         try {
             while (true) {
                 Socket client = listener.accept();
-                var server = new Socket(upstream.getHost(), upstream.getPort());
+                Socket server;
+                try {
+                    server = new Socket(upstream.getHost(), upstream.getPort());
+                } catch (ConnectException down) {
+                    client.close();
+                    continue;
+                }
                 var link = new Link();
                 links.add(link);
                 threads.execute(() -> pass(client, server, link, false));

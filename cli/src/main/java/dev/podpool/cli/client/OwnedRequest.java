@@ -3,36 +3,29 @@ package dev.podpool.cli.client;
 import dev.podpool.api.Explanation;
 import dev.podpool.api.NewRequest;
 import dev.podpool.api.RequestInfo;
-import dev.podpool.cli.Output;
-import java.io.PrintWriter;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 
 /** A request that this process answers for: unless it is kept, it is released on close, on Ctrl-C and on SIGTERM. */
-final class Claim implements AutoCloseable {
-    private static final Duration OUTAGE_PATIENCE = Duration.ofMinutes(5);
+public final class OwnedRequest implements AutoCloseable {
     private static final int POLL_SECONDS = 10;
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(5);
 
     private final Api api;
     private final NewRequest request;
     private final String id;
     private final boolean freshId;
-    private final PrintWriter progress;
-    private final long startNanos = System.nanoTime();
+    private final Progress progress;
     private final Thread onSignal = new Thread(this::release);
-    private String lastSaid = "";
+    private Duration patience = Outage.DEFAULT_PATIENCE;
 
     /** False while it is not known that a request with this id is ours: the id could be someone else's. */
     private boolean ours;
 
     /** @param freshId whether this process made up the id, so that no one else can have it */
-    Claim(Api api, NewRequest request, boolean freshId, PrintWriter progress) {
-        this.api = api;
+    public OwnedRequest(Api api, NewRequest request, boolean freshId, Progress progress) {
+        this.api = api.givingUpAfter(SILENCE);
         this.freshId = freshId;
         this.request = request;
         this.progress = progress;
@@ -40,10 +33,18 @@ final class Claim implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(onSignal);
     }
 
+    public void outlastOutagesOf(Duration longest) {
+        patience = longest;
+    }
+
+    RequestInfo send() {
+        return send(0);
+    }
+
     /** A signal during the call waits for its answer, so that the release cannot overtake the request. */
-    synchronized RequestInfo send() {
+    private synchronized RequestInfo send(int waitSeconds) {
         try {
-            RequestInfo status = api.post("/v1/requests", request, RequestInfo.class);
+            RequestInfo status = api.post("/v1/requests?wait=" + waitSeconds, request, RequestInfo.class);
             ours = true;
             return status;
         } catch (ApiException e) {
@@ -53,21 +54,26 @@ final class Claim implements AutoCloseable {
         }
     }
 
-    /** Sends the request and waits for its outcome, through a restart of the server too. */
-    RequestInfo await() {
+    /**
+     * Sends the request and waits for its outcome, through a restart of the server too.
+     *
+     * @param evenIfDown whether to wait for a server that refuses the very first connection
+     */
+    public RequestInfo await(boolean evenIfDown) {
+        var outage = new Outage(progress, patience);
         RequestInfo status;
         try {
-            status = send();
+            // A warm node then takes one call.
+            status = send(1);
         } catch (ApiException e) {
-            // A wrong address should be said at once, and a server that is starting deserves time.
-            if (!e.passing() || e.neverArrived()) {
+            if (!e.passing() || e.misconfigured() || (e.neverArrived() && !(evenIfDown && api.hasToken()))) {
                 throw e;
             }
-            status = persistently(this::send);
+            status = outage.outlast(this::send);
         }
         while (status.pending()) {
             RequestInfo known = status;
-            status = persistently(() -> next(known));
+            status = outage.outlast(() -> next(known));
         }
         return status;
     }
@@ -77,41 +83,17 @@ final class Claim implements AutoCloseable {
         if (known.state().equals("waiting")) {
             Explanation now = api.get(path + "/explanation", Explanation.class);
             if (now.placeInLine() != null) {
-                say(now.request().reason() + " (number " + now.placeInLine() + " in line)");
+                progress.say(now.request().reason() + " (number " + now.placeInLine() + " in line); see "
+                        + api.page("request", id));
             }
         } else {
-            say(Texts.withReason(known.state(), known.reason()));
+            progress.say(Texts.withReason(known.state(), known.reason()));
         }
         return api.get(path + Api.query("wait", POLL_SECONDS, "after", known.revision()), RequestInfo.class);
     }
 
-    private RequestInfo persistently(Supplier<RequestInfo> call) {
-        Instant deadline = Instant.now().plus(OUTAGE_PATIENCE);
-        while (true) {
-            try {
-                return call.get();
-            } catch (ApiException e) {
-                if (!e.passing() || Instant.now().isAfter(deadline)) {
-                    throw e;
-                }
-                say(e.getMessage() + "; trying again");
-                new CompletableFuture<>()
-                        .completeOnTimeout(id, 1, TimeUnit.SECONDS)
-                        .join();
-            }
-        }
-    }
-
-    synchronized void say(String line) {
-        if (!line.equals(lastSaid)) {
-            lastSaid = line;
-            double seconds = (System.nanoTime() - startNanos) / 1e9;
-            progress.println(String.format(Locale.ROOT, "[%5.1f s] %s", seconds, Output.plain(line)));
-        }
-    }
-
     /** Leaves the request to the user. */
-    synchronized void keep() {
+    public synchronized void keep() {
         ours = false;
     }
 
@@ -119,9 +101,12 @@ final class Claim implements AutoCloseable {
         if (ours) {
             ours = false;
             try {
-                say(Texts.sentence(api.delete(ClientCommand.requestPath(id), RequestInfo.class)));
+                RequestInfo last = new Outage(progress, RELEASE_PATIENCE)
+                        .outlast(() -> api.delete(ClientCommand.requestPath(id), RequestInfo.class));
+                progress.say(Texts.sentence(last));
             } catch (ApiException e) {
-                say("Request " + id + " stays until its lease ends, because releasing it failed: " + e.getMessage());
+                progress.warn("request " + id + " stays until its lease ends, because releasing it failed: "
+                        + e.getMessage());
             }
         }
     }
