@@ -152,7 +152,7 @@ public final class PartWatcher implements AutoCloseable {
         if (!watchesProjects()) {
             // The watch on events starts last, so that each event finds its pod.
             var warned = new AtomicBoolean();
-            add(events().optional()).start(() -> {}, refusal -> {
+            add(events().optional().keepingNamesOnly(Event.class)).start(() -> {}, refusal -> {
                 if (refusal.code() == 403 && !warned.getAndSet(true)) {
                     LOG.warn("A launch with a faulty volume will wait for its timeout: {}", refusal.message());
                 }

@@ -1,5 +1,7 @@
 package dev.podpool.launcher.kubernetes;
 
+import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
+
 import dev.podpool.launcher.rules.CallRefusal;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -31,7 +33,8 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
     private final Function<KubernetesClient, Informable<T>> source;
     private final ChangeListener<T> listener;
     private volatile @Nullable SharedIndexInformer<T> informer;
-    private boolean optional;
+    private @Nullable Class<T> namesOnly;
+ private boolean optional;
     private boolean closed;
 
     PatientInformer(
@@ -40,6 +43,12 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
         this.path = path;
         this.source = source;
         this.listener = listener;
+    }
+
+    /** Has the cache keep no more than names, for objects that are many and are only read as they come. */
+    synchronized PatientInformer<T> keepingNamesOnly(Class<T> type) {
+        namesOnly = type;
+        return this;
     }
 
     /** Notes that podpool can do without this watch. */
@@ -105,7 +114,10 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
                         listed.complete(null);
                     }
                 });
-        informer = next;
+        if (namesOnly != null) {
+ next.itemStore(new ReducedStateItemStore<>(ReducedStateItemStore.NAME_KEY_STATE, namesOnly, client.getKubernetesSerialization()));
+ }
+ informer = next;
         return next.start().toCompletableFuture().thenCompose(watching -> listed);
     }
 

@@ -36,7 +36,7 @@ public final class TenantPolicies {
         applied.clear();
     }
 
-    /** Ends well also if the account lacks the right, which the log and doctor then tell. */
+    /** Ends well also if RBAC or admission refuses the policy, which the log then tells. */
     public CompletableFuture<?> ensure(Node node) {
         ObjectNode policy = IsolationManifests.policy(node).orElse(null);
         if (policy == null) {
@@ -59,7 +59,7 @@ public final class TenantPolicies {
                 })
                 .exceptionally(failure -> {
                     CallRefusedException.unless(
-                            failure, refusal -> refusal.code() == 403 && refusal.is(CallRefusal.Kind.DENIED));
+                            failure, refusal -> !refusal.is(CallRefusal.Kind.BUSY) && Set.of(400, 403, 422).contains(refusal.code()));
                     String pool = PoolNames.of(
                             node.getSite().getProvider(), node.getSite().getPool());
                     if (warnedPools.add(pool)) {

@@ -1,5 +1,9 @@
 package dev.podpool.system.launcher;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import org.slf4j.LoggerFactory;
+
 import static dev.podpool.testbed.Installation.eventually;
 import static dev.podpool.testbed.Installation.get;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podpool.client.Commands;
 import dev.podpool.client.PodpoolClient;
 import dev.podpool.events.GrantedNode;
+import ch.qos.logback.core.read.ListAppender;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeState;
@@ -212,6 +217,17 @@ class RestoreIT {
             eventually().until(() -> pod(blue.get("patch")) == null);
         }
 
+        var log = new ListAppender<ILoggingEvent>();
+        log.list = new CopyOnWriteArrayList<>();
+        log.start();
+        var logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("dev.podpool.launcher");
+        logger.addAppender(log);
+        toClose.push(() -> logger.detachAppender(log));
+        try (var anew = new Run("new")) {
+            eventually().until(() -> log.list.stream().map(ILoggingEvent::getFormattedMessage)
+                    .anyMatch(line -> line.contains(blue.get("accounts").getPod()) && line.contains("Cure: ")));
+            assertThat(anew.podsIn(NodeState.STRAY)).isEmpty();
+        }
         Cli.Result doctor = new Cli(Map.of("KUBECONFIG", kubeconfig.path.toString()))
                 .run("doctor", "-c", folder.resolve("nodepool.yaml"));
         assertThat(doctor.out())
