@@ -1,13 +1,12 @@
 package dev.podpool.launcher.kubernetes;
 
-import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
-
 import dev.podpool.launcher.rules.CallRefusal;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +33,7 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
     private final ChangeListener<T> listener;
     private volatile @Nullable SharedIndexInformer<T> informer;
     private @Nullable Class<T> namesOnly;
- private boolean optional;
+    private boolean optional;
     private boolean closed;
 
     PatientInformer(
@@ -115,9 +114,10 @@ final class PatientInformer<T extends HasMetadata> implements AutoCloseable {
                     }
                 });
         if (namesOnly != null) {
- next.itemStore(new ReducedStateItemStore<>(ReducedStateItemStore.NAME_KEY_STATE, namesOnly, client.getKubernetesSerialization()));
- }
- informer = next;
+            next.itemStore(new ReducedStateItemStore<>(
+                    ReducedStateItemStore.NAME_KEY_STATE, namesOnly, client.getKubernetesSerialization()));
+        }
+        informer = next;
         return next.start().toCompletableFuture().thenCompose(watching -> listed);
     }
 

@@ -59,7 +59,9 @@ public final class TenantPolicies {
                 })
                 .exceptionally(failure -> {
                     CallRefusedException.unless(
-                            failure, refusal -> !refusal.is(CallRefusal.Kind.BUSY) && Set.of(400, 403, 422).contains(refusal.code()));
+                            failure,
+                            refusal -> !refusal.is(CallRefusal.Kind.BUSY)
+                                    && Set.of(400, 403, 422).contains(refusal.code()));
                     String pool = PoolNames.of(
                             node.getSite().getProvider(), node.getSite().getPool());
                     if (warnedPools.add(pool)) {

@@ -1,17 +1,14 @@
 package dev.podpool.system.launcher;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import org.slf4j.LoggerFactory;
-
 import static dev.podpool.testbed.Installation.eventually;
 import static dev.podpool.testbed.Installation.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import dev.podpool.client.Commands;
 import dev.podpool.client.PodpoolClient;
 import dev.podpool.events.GrantedNode;
-import ch.qos.logback.core.read.ListAppender;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeDeletionRequested;
 import dev.podpool.events.NodeState;
@@ -34,9 +31,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** Standalone starts from a copy of its data folder that is older than the pods in the cluster. */
 class RestoreIT {
@@ -224,7 +223,8 @@ class RestoreIT {
         logger.addAppender(log);
         toClose.push(() -> logger.detachAppender(log));
         try (var anew = new Run("new")) {
-            eventually().until(() -> log.list.stream().map(ILoggingEvent::getFormattedMessage)
+            eventually().until(() -> log.list.stream()
+                    .map(ILoggingEvent::getFormattedMessage)
                     .anyMatch(line -> line.contains(blue.get("accounts").getPod()) && line.contains("Cure: ")));
             assertThat(anew.podsIn(NodeState.STRAY)).isEmpty();
         }
