@@ -3,6 +3,7 @@ package dev.podpool.zuul;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,8 @@ record LauncherRoster(
         Set<String> departedLabels) {
     enum Turn {
         ASK,
+        /** Only a withheld provider could serve it. The allocator lists it, and launches nothing. */
+        HOLD_BACK,
         LEAVE,
         DECLINE
     }
@@ -35,7 +38,10 @@ record LauncherRoster(
         if (!us.isEmpty()) {
             return yields(request, us, them) ? Turn.LEAVE : Turn.ASK;
         }
-        if (!them.isEmpty() || !candidates(withheld, request).isEmpty() || awaitsDeparted(request)) {
+        if (them.isEmpty() && withheldFor(request).isPresent()) {
+            return Turn.HOLD_BACK;
+        }
+        if (!them.isEmpty() || awaitsDeparted(request)) {
             return Turn.LEAVE;
         }
         // The allocator is asked even for a label that nobody offers, so that the failure has a reason on record.
@@ -69,6 +75,12 @@ record LauncherRoster(
                         .min(Comparator.comparing(PoolRegistration::priority))
                         .map(PoolRegistration::provider)
                         .orElse(null);
+    }
+
+    Optional<String> withheldFor(ZuulRequest request) {
+        return candidates(withheld, request).stream()
+                .map(PoolRegistration::provider)
+                .findFirst();
     }
 
     boolean withholds(String provider) {

@@ -68,6 +68,13 @@ final class ProtocolRules {
                     ? Optional.empty()
                     : Optional.of(new BridgeStep.Claim(request.in(ZuulRequest.PENDING, now)));
         }
+        LauncherRoster.Turn turn = launchers.turnFor(request);
+        if (status.getMetadata().containsKey(ZuulRequest.WITHHELD_PROVIDER)
+                && (turn == LauncherRoster.Turn.ASK || turn == LauncherRoster.Turn.DECLINE)) {
+            // The next round asks in earnest.
+            return Optional.of(new BridgeStep.Send(
+                    RequestReleased.newBuilder().setId(status.getId()).build()));
+        }
         if (request.relativePriority() != status.getRelativePriority()) {
             return Optional.of(
                     new BridgeStep.Send(new PriorityRevised(status.getId(), null, request.relativePriority(), null)));
@@ -84,6 +91,11 @@ final class ProtocolRules {
             case ASK ->
                 Optional.of(new BridgeStep.Send(
                         request.toCommand(new Round(job.key(), round), launchers.providerFor(request), publicKey)));
+            case HOLD_BACK ->
+                Optional.of(new BridgeStep.Send(request.toHeldBack(
+                        new Round(job.key(), round),
+                        launchers.withheldFor(request).orElseThrow(),
+                        publicKey)));
             case DECLINE ->
                 Optional.of(launchers.decline(request, now))
                         .filter(declined -> !declined.equals(request))

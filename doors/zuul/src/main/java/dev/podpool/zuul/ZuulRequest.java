@@ -21,6 +21,9 @@ record ZuulRequest(ObjectNode json, int version) {
     static final String FULFILLED = "fulfilled";
     static final String FAILED = "failed";
 
+    /** The metadata key that marks a request as held back. */
+    static final String WITHHELD_PROVIDER = "withheld_provider";
+
     boolean is(String state) {
         return ZnodeJson.text(json, "state").equals(state);
     }
@@ -60,6 +63,15 @@ record ZuulRequest(ObjectNode json, int version) {
                 .setRequestor(ZnodeJson.text(json, "requestor"))
                 .setMetadata(metadata())
                 .build();
+    }
+
+    /** A command that only shows the request as waiting. */
+    NodesRequested toHeldBack(Round round, String provider, String publicKey) {
+        NodesRequested command = toCommand(round, null, publicKey);
+        command.setHeldBack("provider " + provider + ", which is withheld from Zuul while another launcher has it");
+        command.setMetadata(Map.of(
+                WITHHELD_PROVIDER, provider, "event_id", command.getMetadata().getOrDefault("event_id", "")));
+        return command;
     }
 
     private Map<String, String> metadata() {

@@ -27,6 +27,7 @@ import dev.podpool.events.NodeHeld;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.RequestReleased;
+import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,6 +88,7 @@ class ProtocolRulesTest {
                         new DoorKey(SEALING_KEY, "zuul").publicKey(),
                         "zuul-1",
                         Map.of("event_id", "ev", "job_name", "lint"),
+                        null,
                         null));
     }
 
@@ -296,5 +298,22 @@ class ProtocolRulesTest {
         assertThat(next()).contains(new BridgeStep.Unlock());
         launchers = beside(pool("vm", 100, "ubuntu"));
         assertThat(next()).isEmpty();
+    }
+
+    @Test
+    void aRequestForAWithheldProviderIsShownAsWaitingAndAskedForOnceThatIsFree() {
+        request = request("");
+        launchers = new LauncherRoster(List.of(), List.of(Examples.OURS), List.of(), Set.of());
+        NodesRequested shown = asked();
+        assertThat(shown.getHeldBack()).startsWith("provider ours, which is withheld");
+        status = status(RequestState.WAITING);
+        status.setMetadata(shown.getMetadata());
+        assertThat(next()).isEmpty();
+
+        launchers = beside();
+        assertThat(next()).contains(RELEASE);
+        status = status(RequestState.CANCELLED);
+        assertThat(asked().getId()).endsWith(":2");
+        assertThat(asked().getHeldBack()).isNull();
     }
 }

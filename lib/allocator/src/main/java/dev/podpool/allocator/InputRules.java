@@ -106,6 +106,7 @@ public final class InputRules {
         request.getLabels().forEach(label -> name("a label", label));
         name("tenant", request.getTenant());
         atMost("provider", request.getProvider(), MAX_NAME);
+        atMost("heldBack", request.getHeldBack(), MAX_TEXT);
         atMost("requestor", request.getRequestor(), MAX_NAME);
         require(request.getLeaseSeconds() >= 0, "leaseSeconds must not be negative");
         require(request.getMaxWaitSeconds() >= 0, "maxWaitSeconds must not be negative");

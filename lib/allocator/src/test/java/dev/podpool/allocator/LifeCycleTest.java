@@ -29,6 +29,7 @@ import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
+import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.Site;
 import dev.podpool.events.StatusAsked;
@@ -300,5 +301,19 @@ class LifeCycleTest {
         assertThat(rig.send(new MetadataAdded("job", Map.of("late", ""), null)).getOutcome())
                 .isEqualTo(Outcome.CONFLICT);
         assertThat(rig.status("job").getMetadata()).isEqualTo(Map.of("system", "gitea", "repository", "acme/shop"));
+    }
+
+    @Test
+    void aRequestThatIsHeldBackWaitsWithItsReasonAndIsInNobodysWay() {
+        rig.request("held", request -> request.setHeldBack("provider old").setPriority(1), "a", "a");
+        rig.restart();
+        rig.request("next", "a");
+        rig.launcherCatchesUp();
+        assertThat(rig.state("next")).isEqualTo(RequestState.FULFILLED);
+        Reply explained = rig.send(new StatusAsked("held"));
+        assertThat(explained.getStatus().getReason()).isEqualTo("waiting for provider old");
+        assertThat(explained.getPlaceInLine()).isNull();
+        rig.finish("held");
+        assertThat(rig.state("held")).isEqualTo(RequestState.CANCELLED);
     }
 }

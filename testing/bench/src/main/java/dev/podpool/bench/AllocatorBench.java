@@ -130,7 +130,8 @@ final class AllocatorBench implements AutoCloseable {
         send(
                 Topic.REQUESTS,
                 id,
-                new NodesRequested(id, List.of(label), tenant, 200, 0, null, 86_400, 0, null, "", Map.of(), null));
+                new NodesRequested(
+                        id, List.of(label), tenant, 200, 0, null, 86_400, 0, null, "", Map.of(), null, null));
     }
 
     private void on(Topic topic, String key, @Nullable SpecificRecord event) {

@@ -141,6 +141,7 @@ final class DecisionBench {
                 null,
                 "",
                 Map.of(),
+                null,
                 null));
     }
 

@@ -29,7 +29,7 @@ public final class LineQuestions {
             }
             Reply reply = Replies.done(life.explained(open));
             String tenant = open.status().getTenant();
-            if (!counting.isUsedUp(tenant)) {
+            if (open.asked().getHeldBack() == null && !counting.isUsedUp(tenant)) {
                 reply.setPlaceInLine(life.queue().placeInLine(id, steps -> counting.spend(tenant, steps)));
             }
             return reply;

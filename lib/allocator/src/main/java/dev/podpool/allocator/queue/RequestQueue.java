@@ -1,5 +1,6 @@
 package dev.podpool.allocator.queue;
 
+import dev.podpool.allocator.ledger.Account;
 import dev.podpool.allocator.ledger.Catalog;
 import dev.podpool.allocator.ledger.Ledger;
 import dev.podpool.allocator.ledger.Limit;
@@ -48,10 +49,14 @@ public final class RequestQueue {
         }
     }
 
+    /** A request that counts as waiting for its pools, and stands in no line. */
+    private record HeldBack(String reason, Account tenant, List<ServingPool> pools) {}
+
     private final Ledger ledger;
     private final LongSupplier nextTurn;
     private final Map<Lane.Key, Lane> lanes = new HashMap<>();
     private final Map<String, Ticket> tickets = new HashMap<>();
+    private final Map<String, HeldBack> heldBack = new HashMap<>();
     private final LaneSearch search;
     private Set<String> moved = new LinkedHashSet<>();
 
@@ -76,6 +81,14 @@ public final class RequestQueue {
     /** Puts a request in line, or says why no pool could ever serve it. */
     public Optional<String> add(StoredRequest stored) {
         Lane.Key key = keyOf(stored.getRequest(), stored.getFailedPools().keySet());
+        String reason = stored.getRequest().getHeldBack();
+        if (reason != null) {
+            var held = new HeldBack(
+                    reason, ledger.tenant(key.tenant()), candidates(key).pools());
+            heldBack.put(stored.getRequest().getId(), held);
+            ledger.countWaiting(held.tenant(), held.pools(), 1);
+            return Optional.empty();
+        }
         Lane known = lanes.get(key);
         if (known == null) {
             Catalog.Candidates candidates = candidates(key);
@@ -102,6 +115,10 @@ public final class RequestQueue {
 
     /** Takes a request out of the line, if it is in it. */
     public void remove(String requestId) {
+        HeldBack held = heldBack.remove(requestId);
+        if (held != null) {
+            ledger.countWaiting(held.tenant(), held.pools(), -1);
+        }
         Ticket ticket = tickets.remove(requestId);
         if (ticket == null) {
             return;
@@ -206,6 +223,8 @@ public final class RequestQueue {
 
     /** Writes into a status, or a copy of it, what blocks its request now, if that is in line. */
     public void explain(RequestStatus status) {
+        Optional.ofNullable(heldBack.get(status.getId()))
+                .ifPresent(held -> status.setReason("waiting for " + held.reason()));
         Ticket ticket = tickets.get(status.getId());
         if (ticket != null) {
             status.setBlocker(ticket.lane().blocks().keySet().stream()

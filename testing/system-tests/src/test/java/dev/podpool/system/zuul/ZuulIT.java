@@ -201,6 +201,12 @@ class ZuulIT extends WithZuul {
         eventually().until(() -> whyWithheld().equals("another launcher registers it, as cluster-pool"));
         String id = zuul.ask(200, request -> request.putArray("declined_by").add("cluster-pool"), "instant");
         staysRequested(id);
+        site.awaitWaiting(id);
+        assertThat(site.podpool("explain", id)).contains("provider cluster, which is withheld");
+        assertThat(site.podpool("request-list")).containsPattern(id + ".* requested .*withheld");
+        eventually().until(() -> JSON.readTree(site.podpool("pools", "--output=json"))
+                .findValuesAsText("waiting")
+                .equals(List.of("1", "1")));
 
         session.delete(oldLauncher);
         eventually().until(() -> whyWithheld().equals("another launcher still has node records for it"));
