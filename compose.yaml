@@ -129,6 +129,7 @@ services:
     command:
       - server
       - --disable=traefik,servicelb,metrics-server
+      - --disable-network-policy # Its controller is reported to crash when the container's address changes.
       - --tls-san=k3s
       - --write-kubeconfig=/output/config
       - --kube-apiserver-arg=enable-admission-plugins=NodeRestriction,PodNodeSelector

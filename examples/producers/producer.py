@@ -6,8 +6,11 @@ Needs confluent-kafka and avro (on Debian, python3-confluent-kafka and python3-a
     examples/producers/producer.py small
 """
 
+import contextlib
+import functools
 import io
 import os
+import re
 import sys
 import time
 import uuid
@@ -15,11 +18,28 @@ from pathlib import Path
 
 import avro.io
 import avro.schema
-from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, Producer, TopicPartition
 
 SCHEMAS = Path(__file__).resolve().parents[2] / "schemas" / "avsc"
-KAFKA = {"bootstrap.servers": os.environ.get("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", "127.0.0.1:9092")}
 MAX_WAIT_SECONDS = 300
+
+
+def kafka_settings():
+    """Where Kafka is. A standalone's broker wants a password, which it leaves in a note for its owner's programs."""
+    servers = os.environ.get("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", "127.0.0.1:9092")
+    settings = {"bootstrap.servers": servers}
+    local = re.fullmatch(r"(?:127\.0\.0\.1|localhost):(\d+)", servers)
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+    if local and (note := state / f"podpool/kafka-{local[1]}.properties").exists():
+        user, password = re.search(r'username="(.*)" password="(.*)"', note.read_text()).groups()
+        settings |= {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "PLAIN"}
+        settings |= {"sasl.username": user, "sasl.password": password}
+    return settings
+
+
+KAFKA = kafka_settings()
+# Without read_committed, a consumer could see a decision that was rolled back.
+READER = KAFKA | {"group.id": "unused", "enable.auto.commit": False, "isolation.level": "read_committed"}
 
 
 class EventType:
@@ -43,10 +63,20 @@ class EventType:
         return self.header + body.getvalue()
 
     def decode(self, data):
-        if not data.startswith(self.header):
-            sys.exit(f"{SCHEMAS} is not from the release of podpool that wrote this {self.schema.name}")
-        body = io.BytesIO(data[len(self.header) :])
-        return avro.io.DatumReader(self.schema).read(avro.io.BinaryDecoder(body))
+        schema = self.schema if data.startswith(self.header) else writers_schema(data[2:10])
+        return avro.io.DatumReader(schema).read(avro.io.BinaryDecoder(io.BytesIO(data[10:])))
+
+
+@functools.cache
+def writers_schema(fingerprint):
+    """Looks up a schema of another release of podpool, which publishes each before it uses it."""
+    key = fingerprint[::-1].hex().encode()
+    with contextlib.closing(Consumer(READER)) as consumer:
+        consumer.assign([TopicPartition("podpool.schemas", 0, OFFSET_BEGINNING)])
+        while (message := consumer.poll(30)) is not None:
+            if message.key() == key:
+                return avro.schema.parse(message.value())
+    sys.exit(f"the topic podpool.schemas has no schema {key.decode()}")
 
 
 def send(producer, event_type, **fields):
@@ -63,7 +93,8 @@ def outcome(consumer, request_id):
             raise KafkaException(message.error())
         if message is not None and message.key() == request_id.encode():
             status = EventType("RequestStatus").decode(message.value())
-            if status["state"] not in ("WAITING", "LAUNCHING"):
+            # A later release may have more states in which a request is still on its way.
+            if status["state"] in ("FULFILLED", "FAILED", "CANCELLED", "RELEASED"):
                 return status
     sys.exit("no answer: podpool is down, or the topic podpool.rejected says what was wrong with the request")
 
@@ -71,10 +102,7 @@ def outcome(consumer, request_id):
 def main(labels):
     request_id = str(uuid.uuid4())
     producer = Producer(KAFKA | {"enable.idempotence": True})
-    # Without read_committed, a consumer could see a decision that was rolled back.
-    consumer = Consumer(
-        KAFKA | {"group.id": "unused", "enable.auto.commit": False, "isolation.level": "read_committed"}
-    )
+    consumer = Consumer(READER)
     # The place to read from is fixed before the request goes out, so that the answer cannot be missed.
     statuses = TopicPartition("podpool.request-status", 0)
     _, statuses.offset = consumer.get_watermark_offsets(statuses, timeout=30)

@@ -17,6 +17,8 @@
 
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-testkit</artifactId></dependency>
+    <dependency><groupId>org.apache.avro</groupId><artifactId>avro-compiler</artifactId><version>${avro.version}</version><scope>test</scope></dependency>
+    <dependency><groupId>org.apache.avro</groupId><artifactId>avro-idl</artifactId><version>${avro.version}</version><scope>test</scope></dependency>
     <dependency><groupId>org.testcontainers</groupId><artifactId>testcontainers</artifactId><scope>test</scope></dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId><artifactId>selenium-remote-driver</artifactId><version>4.53.0</version><scope>test</scope>

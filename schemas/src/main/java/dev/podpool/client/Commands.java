@@ -3,10 +3,13 @@ package dev.podpool.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podpool.events.ConfigChanged;
+import dev.podpool.events.Outcome;
 import dev.podpool.events.Reply;
+import dev.podpool.kafka.Events;
 import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
+import dev.podpool.kafka.WriterSchemas;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +42,7 @@ public final class Commands implements AutoCloseable {
     private final AtomicLong heard = new AtomicLong();
     private final Follower follower;
     private final Producer<String, SpecificRecord> producer;
+    private CompletableFuture<Void> publishing = CompletableFuture.completedFuture(null);
 
     public Commands(Kafka kafka) {
         this(kafka, (topic, key, event) -> {}, List.of(), List.of());
@@ -73,6 +77,24 @@ public final class Commands implements AutoCloseable {
      * failure, the command may still take effect.
      */
     public CompletableFuture<Reply> send(SpecificRecord command) {
+        return sendOnce(command).thenCompose(reply -> {
+            if (reply.getOutcome() != Outcome.INVALID || !reply.getMessage().startsWith(Events.UNKNOWN_SCHEMA)) {
+                return CompletableFuture.completedFuture(reply);
+            }
+            // This client is newer than the allocator, which can read the command once it has the schema.
+            return publishSchemas().thenComposeAsync(published -> sendOnce(command));
+        });
+    }
+
+    private synchronized CompletableFuture<Void> publishSchemas() {
+        if (publishing.isDone()) {
+            publishing = CompletableFuture.runAsync(
+                    () -> WriterSchemas.publish(kafka), task -> new Thread(task, "publish-schemas").start());
+        }
+        return publishing;
+    }
+
+    private CompletableFuture<Reply> sendOnce(SpecificRecord command) {
         String replyKey = sender + sent.incrementAndGet();
         var reply = new CompletableFuture<Reply>();
         awaited.put(replyKey, reply);

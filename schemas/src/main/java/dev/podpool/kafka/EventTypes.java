@@ -21,6 +21,7 @@ import dev.podpool.events.NodesRequested;
 import dev.podpool.events.PoolMemory;
 import dev.podpool.events.PriorityRevised;
 import dev.podpool.events.ProviderDrained;
+import dev.podpool.events.RawInput;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
@@ -55,6 +56,7 @@ final class EventTypes {
             StoredRequest.getClassSchema(),
             PoolMemory.getClassSchema(),
             LastTick.getClassSchema(),
+            RawInput.getClassSchema(),
             NodeCounter.getClassSchema(),
             Tick.getClassSchema(),
             ProviderDrained.getClassSchema(),

@@ -12,6 +12,8 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
@@ -34,6 +36,8 @@ import org.apache.kafka.common.serialization.Serdes;
  * also tells the event's type, so one topic can carry several.
  */
 public final class Events {
+    /** Starts the message for an event whose schema is neither in this release nor in Kafka. */
+    public static final String UNKNOWN_SCHEMA = "unknown schema";
 
     private static final short MARKER = 0x01C3;
     private static final int HEADER_BYTES = 10;
@@ -44,8 +48,16 @@ public final class Events {
 
     static {
         MODEL.addLogicalTypeConversion(new TimeConversions.TimestampMillisConversion());
-        released().forEach(schema -> SCHEMAS.put(SchemaNormalization.parsingFingerprint64(schema), schema));
-        EventTypes.ALL.forEach(schema -> SCHEMAS.put(SchemaNormalization.parsingFingerprint64(schema), schema));
+        released().forEach(Events::learn);
+        EventTypes.ALL.forEach(Events::learn);
+    }
+
+    private static final class UnknownTypeException extends SerializationException {
+        private static final long serialVersionUID = 1;
+
+        UnknownTypeException(String type) {
+            super(type + " is not a podpool event");
+        }
     }
 
     private record Writer(ByteBuffer header, DatumWriter<SpecificRecord> body) {
@@ -66,7 +78,7 @@ public final class Events {
             Schema current = EventTypes.ALL.stream()
                     .filter(schema -> schema.getFullName().equals(type))
                     .findFirst()
-                    .orElseThrow(() -> new SerializationException(type + " is not a podpool event"));
+                    .orElseThrow(() -> new UnknownTypeException(type));
             body = new SpecificDatumReader<>(written, current, MODEL);
         }
 
@@ -99,7 +111,7 @@ public final class Events {
     }
 
     /**
-     * Reads an event written with today's schema or with any released one.
+     * Reads an event written with today's schema, with a released one, or with one that {@link WriterSchemas} has found.
      *
      * @throws SerializationException naming what is wrong with the bytes
      */
@@ -111,6 +123,15 @@ public final class Events {
         return READERS.computeIfAbsent(header.getLong(), Events::reader).read(bytes, HEADER_BYTES);
     }
 
+    /** As {@link #decode}, but empty for a kind of record that only a later release has. */
+    public static Optional<SpecificRecord> decodeIfKnown(byte[] bytes) {
+        try {
+            return Optional.of(decode(bytes));
+        } catch (UnknownTypeException e) {
+            return Optional.empty();
+        }
+    }
+
     /** For Kafka clients. A tombstone is null both ways. */
     public static Serde<SpecificRecord> serde() {
         return Serdes.serdeFrom(
@@ -118,12 +139,25 @@ public final class Events {
                 (topic, bytes) -> bytes == null ? null : decode(bytes));
     }
 
+    /** A fingerprint means the same in every installation, so all of a JVM's readers share what one has learnt. */
+    static void learn(Schema schema) {
+        SCHEMAS.put(SchemaNormalization.parsingFingerprint64(schema), schema);
+    }
+
+    /** The fingerprint that these bytes start with, if it is of a schema that is not known yet. */
+    static OptionalLong unknownFingerprint(byte[] bytes) {
+        var header = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return bytes.length < HEADER_BYTES || header.getShort() != MARKER || SCHEMAS.containsKey(header.getLong(2))
+                ? OptionalLong.empty()
+                : OptionalLong.of(header.getLong(2));
+    }
+
     private static Reader reader(long fingerprint) {
         Schema written = SCHEMAS.get(fingerprint);
         if (written == null) {
             throw new SerializationException(
-                    "unknown schema %016x: write with the .avsc files of this release or an earlier one"
-                            .formatted(fingerprint));
+                    "%s %016x: write with the .avsc files of this release or an earlier one, or put the schema in the schemas topic"
+                            .formatted(UNKNOWN_SCHEMA, fingerprint));
         }
         return new Reader(written);
     }

@@ -148,8 +148,10 @@ public final class Follower implements AutoCloseable {
 
     private void deliver(ConsumerRecord<String, byte[]> record) {
         Topic topic = topics.get(record.topic());
-        if (topic != null) {
-            listener.on(topic, record.key(), record.value() == null ? null : Events.decode(record.value()));
+        if (topic != null && record.value() == null) {
+            listener.on(topic, record.key(), null);
+        } else if (topic != null) {
+            Events.decodeIfKnown(record.value()).ifPresent(event -> listener.on(topic, record.key(), event));
         }
     }
 

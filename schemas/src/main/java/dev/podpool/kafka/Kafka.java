@@ -9,7 +9,8 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -39,8 +40,12 @@ public record Kafka(Map<String, String> properties, String prefix) {
         properties = Map.copyOf(merged);
     }
 
+    /** If a standalone of this user runs there, this has its login. */
     public static Kafka at(String bootstrapServers) {
-        return new Kafka(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers), DEFAULT_PREFIX);
+        return new Kafka(
+                LocalLogin.addTo(
+                        Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers), System.getenv()),
+                DEFAULT_PREFIX);
     }
 
     public String servers() {
@@ -59,6 +64,10 @@ public record Kafka(Map<String, String> properties, String prefix) {
 
     /** An idempotent producer that sends at once. Its {@code send} blocks for 5 s at most. */
     public KafkaProducer<String, SpecificRecord> producer() {
+        return producer(Events.serde().serializer());
+    }
+
+    <V> KafkaProducer<String, V> producer(Serializer<V> values) {
         Map<String, Object> settings = new HashMap<>();
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
         settings.put(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, RETRY_MILLIS);
@@ -66,12 +75,18 @@ public record Kafka(Map<String, String> properties, String prefix) {
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Topic.MAX_RECORD_BYTES);
         settings.put(ProducerConfig.METADATA_MAX_IDLE_CONFIG, Integer.MAX_VALUE);
         settings.putAll(properties);
-        return new KafkaProducer<>(
-                settings, new StringSerializer(), Events.serde().serializer());
+        return new KafkaProducer<>(settings, new StringSerializer(), values);
     }
 
-    /** A consumer of committed records that stores no offsets. Decode its values with {@link Events#decode}. */
+    /**
+     * A consumer of committed records that stores no offsets. {@link Events#decode} can read its values, also those of a
+     * later release, whose schemas it looks up as they come.
+     */
     public KafkaConsumer<String, byte[]> consumer(Map<String, ?> defaults) {
+        return consumer(defaults, new WriterSchemas(this));
+    }
+
+    KafkaConsumer<String, byte[]> consumer(Map<String, ?> defaults, Deserializer<byte[]> values) {
         Map<String, Object> settings = new HashMap<>(defaults);
         settings.putAll(properties);
         settings.putIfAbsent(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, RETRY_MILLIS);
@@ -79,7 +94,7 @@ public record Kafka(Map<String, String> properties, String prefix) {
         settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-        return new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
+        return new KafkaConsumer<>(settings, new StringDeserializer(), values);
     }
 
     /** Leaves out the properties, which may hold passwords. */

@@ -25,6 +25,8 @@ public enum Topic {
     KUBELET_SETTINGS(1),
     /** Out: {@code ConfigExamined}, under one key. */
     FINDINGS(1),
+    /** Every release's schemas as JSON, by fingerprint. See {@link WriterSchemas}. */
+    SCHEMAS(1),
     /** Out: {@code Reply} by reply key. */
     REPLIES(Kind.LOG, Duration.ofHours(1)),
     /** Out: each {@code RequestStatus}, {@code Node} and {@code ConfigActivated}, in order, without pod specs or credentials. */

@@ -1,16 +1,14 @@
 package dev.podpool.service;
 
 import dev.podpool.kafka.Kafka;
+import dev.podpool.kafka.LocalLogin;
 import java.io.IOException;
-import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Properties;
-import java.util.stream.Collectors;
 
 /** The environment variables that say where Kafka is and how to log in. An empty one counts as unset. */
 public record Settings(Map<String, String> environment) {
@@ -49,17 +47,15 @@ public record Settings(Map<String, String> environment) {
             throw new IllegalArgumentException(
                     "PODPOOL_TOPIC_PREFIX may have up to 200 letters, digits, '.', '_' and '-', and is " + prefix);
         }
-        return new Kafka(properties, prefix);
+        return new Kafka(LocalLogin.addTo(properties, environment), prefix);
     }
 
     private static Map<String, String> load(Path file) {
-        var loaded = new Properties();
         try {
-            loaded.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
+            return LocalLogin.parse(Files.readString(file));
         } catch (IOException e) {
             throw new UncheckedIOException("PODPOOL_CLIENT_PROPERTIES must name a readable UTF-8 file, not " + file, e);
         }
-        return loaded.stringPropertyNames().stream().collect(Collectors.toMap(key -> key, loaded::getProperty));
     }
 
     /** Leaves out the values, which may be secrets. */

@@ -1,7 +1,10 @@
 package dev.podpool.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podpool.events.Outcome;
+import dev.podpool.events.Reply;
 import dev.podpool.events.RequestReleased;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -79,6 +82,34 @@ class SchemasTest {
     }
 
     @Test
+    void aLaterReleasesFieldIsSkippedAndItsSymbolReadAsTheDefault() throws IOException {
+        Schema later = SchemaBuilder.record(Reply.class.getName())
+                .fields()
+                .requiredString("added")
+                .name("outcome")
+                .type(SchemaBuilder.enumeration(Outcome.class.getName()).symbols("POSTPONED", "DONE"))
+                .noDefault()
+                .requiredString("message")
+                .endRecord();
+        var reply = new GenericData.Record(later);
+        reply.put("added", "new");
+        reply.put(
+                "outcome", new GenericData.EnumSymbol(later.getField("outcome").schema(), "POSTPONED"));
+        reply.put("message", "kept");
+        var bytes = new ByteArrayOutputStream();
+        new BinaryMessageEncoder<>(GenericData.get(), later).encode(reply, bytes);
+        assertThatThrownBy(() -> Events.decode(bytes.toByteArray())).hasMessageStartingWith(Events.UNKNOWN_SCHEMA);
+
+        Events.learn(later);
+
+        assertThat(Events.decode(bytes.toByteArray()))
+                .isEqualTo(Reply.newBuilder()
+                        .setOutcome(Outcome.INVALID)
+                        .setMessage("kept")
+                        .build());
+    }
+
+    @Test
     void aNewFieldWithoutADefaultWouldBeCaught() {
         Schema released = RequestReleased.getClassSchema();
         Schema changed = SchemaBuilder.record(released.getFullName())
@@ -90,7 +121,7 @@ class SchemasTest {
     }
 
     @Test
-    void everyRecordAndFieldHasADoc() {
+    void everyRecordAndFieldHasADocAndEveryEnumADefault() {
         EventTypes.ALL.forEach(SchemasTest::isDocumented);
     }
 
@@ -105,7 +136,12 @@ class SchemasTest {
                     isDocumented(field.schema());
                 }
             }
-            case ENUM -> assertThat(schema.getDoc()).as(schema.getName()).isNotBlank();
+            case ENUM -> {
+                assertThat(schema.getDoc()).as(schema.getName()).isNotBlank();
+                assertThat(schema.getEnumDefault())
+                        .as("what an older release reads for a new symbol of %s", schema.getName())
+                        .isNotNull();
+            }
             case UNION -> schema.getTypes().forEach(SchemasTest::isDocumented);
             case ARRAY -> isDocumented(schema.getElementType());
             case MAP -> isDocumented(schema.getValueType());

@@ -281,10 +281,11 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
     }
 
     private void report(TrackedNode tracked, NodeStatus status) {
-        if (tracked.repeats(status)) {
+        if (tracked.repeats(status) && !tracked.isIgnored(clock.instant())) {
             return;
         }
         tracked.reported = status;
+        tracked.reportedAt = clock.instant();
         reports.send(
                 status,
                 tracked.known.node(),

@@ -12,11 +12,15 @@ import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.QuotaMessages;
 import java.time.Instant;
 import java.util.List;
+import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A node that has a live record, or parts in a cluster. */
 final class TrackedNode {
     private static final int LONGEST_REASON = 2000;
+
+    private static final Duration ANSWER_TIME = Duration.ofSeconds(20);
 
     final String id;
     final NodeKnowledge known = new NodeKnowledge();
@@ -29,6 +33,8 @@ final class TrackedNode {
 
     @Nullable
     NodeStatus reported;
+
+    Instant reportedAt = Instant.EPOCH;
 
     final Alarm alarm;
 
@@ -104,6 +110,19 @@ final class TrackedNode {
     boolean repeats(NodeStatus status) {
         boolean ending = status.getPhase() != NodePhase.STARTING && status.getPhase() != NodePhase.READY;
         return reported != null && (ending ? reported.getPhase() == status.getPhase() : reported.equals(status));
+    }
+
+    /**
+     * Whether the last report should have changed the record by now. The allocator may have refused it, or Kafka may have
+     * lost it. The rules give a report only while the record calls for one, and the periodic comparison asks them again.
+     */
+    boolean isIgnored(Instant now) {
+        Node node = known.node();
+        boolean onlyInforms = reported != null
+                && node != null
+                && (reported.getPhase() == NodePhase.STARTING
+                        || (reported.getPhase() == NodePhase.STUCK && node.getStuck()));
+        return !onlyInforms && now.isAfter(reportedAt.plus(ANSWER_TIME));
     }
 
     /** Watches the inside of the node's OpenShift project for as long as it has one with a pod to look after. */

@@ -2,9 +2,12 @@ package dev.podpool.runtime;
 
 import ch.qos.logback.classic.Level;
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
@@ -32,17 +35,27 @@ public final class Daemon {
         var log = LoggerFactory.getLogger(Daemon.class);
         DeadThreads.watch();
         var stopping = new CountDownLatch(1);
+        var running = new AtomicReference<Optional<Service>>(Optional.empty());
         // TLS and sealing are a third of the work in the JDK's own code, which stays in use where this cannot load.
         new Thread(AmazonCorrettoCryptoProvider::install, "crypto").start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            stopping.countDown();
+            running.get().ifPresent(Service::close);
+        }));
         try {
-            Service service = start.apply(Settings.fromEnvironment());
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                stopping.countDown();
-                service.close();
-            }));
-            while (service.healthy() || stopping.getCount() == 0) {
+            var clock = new ClockSteps(System::currentTimeMillis, System::nanoTime);
+            running.set(Optional.of(start.apply(Settings.fromEnvironment())));
+            while ((running.get().orElseThrow().healthy() && !DeadThreads.any()) || stopping.getCount() == 0) {
                 if (stopping.await(1, TimeUnit.SECONDS)) {
                     return;
+                }
+                Optional<Duration> step = clock.steppedBack();
+                if (step.isPresent()) {
+                    log.warn(
+                            "Starting afresh, because this machine's clock has gone back by {} s",
+                            step.get().toSeconds());
+                    running.getAndSet(Optional.empty()).ifPresent(Service::close);
+                    running.set(Optional.of(start.apply(Settings.fromEnvironment())));
                 }
             }
             log.error("Stopping, because only a restart can help");

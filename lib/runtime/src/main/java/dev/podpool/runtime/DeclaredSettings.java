@@ -46,7 +46,7 @@ final class DeclaredSettings {
             "TOKEN_FILE",
             "CA_FILE",
             "DEBUG",
-            "JAVA_OPTS",
+            "JAVA_OPTS", "CLASSPATH",
             "CALLER_LC_ALL",
             "CLIENT_PROPERTIES",
             "TOPIC_PREFIX");
@@ -58,22 +58,24 @@ final class DeclaredSettings {
     private final Map<String, String> variables;
 
     DeclaredSettings(Settings settings) {
-        variables = own(settings);
+        variables = withoutServiceLinks(settings);
+        variables
+                .entrySet()
+                .removeIf(variable -> !variable.getKey().startsWith(PREFIX)
+                        || variable.getValue().isBlank());
     }
 
-    /** The variables that someone has set for podpool. */
-    static Map<String, String> own(Settings settings) {
-        Map<String, String> own = new TreeMap<>(settings.environment());
-        own.entrySet()
-                .removeIf(variable -> !variable.getKey().startsWith(PREFIX)
-                        || variable.getValue().isBlank()
-                        || SERVICE_LINK.matcher(variable.toString()).lookingAt());
-        return own;
+    static Map<String, String> withoutServiceLinks(Settings settings) {
+        Map<String, String> rest = new TreeMap<>(settings.environment());
+        rest.entrySet()
+                .removeIf(variable -> SERVICE_LINK.matcher(variable.toString()).lookingAt());
+        return rest;
     }
 
     /** Starts to build a context that does not read this JVM's own variables and properties. */
     static ApplicationContextBuilder contextBuilder() {
         return ApplicationContext.builder()
+                .classLoader(Settings.class.getClassLoader())
                 .banner(false)
                 .deduceEnvironment(false)
                 .environmentPropertySource(false)

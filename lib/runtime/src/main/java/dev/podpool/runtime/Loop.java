@@ -27,6 +27,7 @@ public final class Loop implements Executor {
         thread = new ScheduledThreadPoolExecutor(
                 1, task -> new Thread(task, name), new ThreadPoolExecutor.DiscardPolicy());
         thread.setRemoveOnCancelPolicy(true);
+        DeadThreads.add(this);
     }
 
     @Override
@@ -49,6 +50,7 @@ public final class Loop implements Executor {
 
     /** Runs one last task, drops those that come after it, and returns when it is done. */
     public synchronized void stop(Runnable last) {
+        DeadThreads.remove(this);
         if (!thread.isShutdown()) {
             Runnable stop = () -> {
                 thread.shutdownNow();

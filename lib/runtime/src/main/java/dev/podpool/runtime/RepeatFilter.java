@@ -7,7 +7,10 @@ import ch.qos.logback.core.spi.FilterReply;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Lets each of Kafka's network loggers warn once in 10 s. In an outage, every client would warn many times a second. */
+/**
+ * Lets each of Kafka's network loggers warn once in 10 s, since in an outage every client would warn many times a second.
+ * It also drops a warning that Kafka's broker gives at each clean stop.
+ */
 public final class RepeatFilter extends Filter<ILoggingEvent> {
     private static final long PAUSE_MILLIS = 10_000;
 
@@ -19,6 +22,9 @@ public final class RepeatFilter extends Filter<ILoggingEvent> {
         Long last = lastWarned.get(event.getLoggerName());
         if (last == null || !event.getLevel().equals(Level.WARN)) {
             return FilterReply.NEUTRAL;
+        }
+        if (String.valueOf(event.getMessage()).contains("NetworkClient that has already been closed")) {
+            return FilterReply.DENY;
         }
         long now = event.getTimeStamp();
         return Math.abs(now - last) >= PAUSE_MILLIS && lastWarned.replace(event.getLoggerName(), last, now)

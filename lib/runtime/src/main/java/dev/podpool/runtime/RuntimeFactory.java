@@ -11,13 +11,13 @@ import jakarta.inject.Singleton;
 @Factory
 final class RuntimeFactory {
     @Singleton
-    TopicSetup.Replication topics(Settings settings) {
+    TopicSetup.TopicLimits topics(Settings settings) {
         return TopicSetup.ensure(settings.kafka());
     }
 
-    /** Asking for the replication makes the topics exist first. */
+    /** Asking for their limits makes the topics exist first. */
     @Singleton
-    Kafka kafka(Settings settings, TopicSetup.Replication unused) {
+    Kafka kafka(Settings settings, TopicSetup.TopicLimits unused) {
         return settings.kafka();
     }
 

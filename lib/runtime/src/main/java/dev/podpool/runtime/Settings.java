@@ -43,7 +43,7 @@ public record Settings(Map<String, String> environment) {
     }
 
     public Kafka kafka() {
-        return new dev.podpool.service.Settings(DeclaredSettings.own(this)).kafka();
+        return new dev.podpool.service.Settings(DeclaredSettings.withoutServiceLinks(this)).kafka();
     }
 
     /** Leaves out the values, which may be secrets. */

@@ -83,9 +83,10 @@ class SettingsTest {
                 "PODPOOL_KAFKA_SERVICE_PORT", "9092",
                 "PODPOOL_KAFKA_PORT_9092_TCP", "tcp://10.0.0.2:9092"));
 
-        assertThat(DeclaredSettings.own(settings)).isEmpty();
+        assertThat(DeclaredSettings.withoutServiceLinks(settings)).isEmpty();
         assertThat(settings.as(ProcessSettings.class).httpPort()).isEmpty();
-        assertThat(settings.kafka()).isEqualTo(Kafka.at("127.0.0.1:9092"));
+        assertThat(settings.kafka().properties().keySet())
+                .noneMatch(key -> key.contains("port") && !key.contains("reporters"));
     }
 
     @Test

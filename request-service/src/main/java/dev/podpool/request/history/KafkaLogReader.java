@@ -73,7 +73,9 @@ public final class KafkaLogReader implements LogReader {
         position = reached;
         return records.records(partition).stream()
                 .filter(record -> keys.test(record.key()))
-                .map(record -> new Entry(Instant.ofEpochMilli(record.timestamp()), Events.decode(record.value())))
+                .flatMap(record -> Events.decodeIfKnown(record.value())
+                        .map(event -> new Entry(Instant.ofEpochMilli(record.timestamp()), event))
+                        .stream())
                 .toList();
     }
 

@@ -10,6 +10,7 @@ import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.InputRejected;
 import dev.podpool.events.NodesRequested;
 import dev.podpool.events.Outcome;
+import dev.podpool.events.RawInput;
 import dev.podpool.events.Reply;
 import dev.podpool.events.StatusAsked;
 import dev.podpool.events.Tick;
@@ -31,6 +32,7 @@ import java.util.stream.Collectors;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -67,6 +69,9 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     @SuppressWarnings("NullAway.Init")
     private Allocator allocator;
 
+    @SuppressWarnings("NullAway.Init")
+    private DeferredInputs deferred;
+
     /** Loading waits for the first record, which brings the time. */
     private boolean loaded;
 
@@ -89,7 +94,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     @Override
     public void init(ProcessorContext<String, byte[]> context) {
         this.context = context;
-        store = new Store(context.getStateStore(Store.NAME));
+        store = new Store(context.getStateStore(Store.NAME), inbox::readStored);
         outbox = new Outbox(context, store);
         capacityTimer = null;
         loaded = false;
@@ -98,7 +103,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private void tick() {
-        if (!loaded || !allocator.isQuiet() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
+        if (!loaded || !allocator.isQuiet() || !deferred.isEmpty() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
             ticksSpared = 0;
             outbox.sendEvent(Topic.CLOCK, "tick", new Tick());
             outbox.commit();
@@ -121,43 +126,77 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
         RecordMetadata source = context.recordMetadata().orElseThrow();
         Topic topic = Objects.requireNonNull(inputs.get(source.topic()));
         Instant time = Instant.ofEpochMilli(record.timestamp());
+        outbox.setTime(time);
         if (!loaded) {
+            deferred = new DeferredInputs(store);
             load(time);
         }
-        Inbox.Input input = inbox.read(topic, record.key(), record.value());
-        SpecificRecord event = input.event();
-        Reply reply =
-                input.fault() == null && event != null ? decide(event, time) : invalid(String.valueOf(input.fault()));
-
         Header replyKey = record.headers().lastHeader(Commands.REPLY_KEY);
         boolean replying = replyKey != null && replyKey.value() != null && replyKey.value().length <= QUOTED;
+        var input = new RawInput(
+                source.topic(),
+                source.offset(),
+                time,
+                record.key(),
+                record.value() == null ? null : ByteBuffer.wrap(record.value()),
+                replyKey != null && replying ? new String(replyKey.value(), UTF_8) : null);
+        Inbox.Input read =
+                deferred.hasKeyOf(input) ? Inbox.Input.REGISTRY_AWAY : inbox.read(topic, record.key(), record.value());
+        if (!read.equals(Inbox.Input.REGISTRY_AWAY) || topic == Topic.CLOCK || !deferred.add(input)) {
+            serve(input, read, time);
+        }
+        if (batch.endsWith(source)) {
+            outbox.commitIfAwaited();
+        }
+    }
+
+    private boolean retry(RawInput input, Instant time) {
+        Inbox.Input read =
+                inbox.read(Objects.requireNonNull(inputs.get(input.getTopic())), input.getKey(), bytesOf(input));
+        if (read.equals(Inbox.Input.REGISTRY_AWAY)
+                && input.getReceivedAt().plus(DeferredInputs.PATIENCE).isAfter(time)) {
+            return false;
+        }
+        serve(input, read, time);
+        return true;
+    }
+
+    private void serve(RawInput input, Inbox.Input read, Instant time) {
+        SpecificRecord event = read.event();
+        Reply reply =
+                read.fault() == null && event != null ? decide(event, time) : invalid(String.valueOf(read.fault()));
+        String replyKey = input.getReplyKey();
         if (reply.getOutcome() != Outcome.DONE && !(event instanceof StatusAsked)) {
             reply.setMessage(start(reply.getMessage()));
-            reject(record, source, reply.getMessage());
+            reject(input, reply.getMessage());
             // A sender that gets a reply can mend the request and keep its id. Any other learns only from a status.
-            String id = event instanceof NodesRequested request ? request.getId() : event == null ? record.key() : null;
-            if (!replying && id != null && topic == Topic.REQUESTS) {
+            String id =
+                    event instanceof NodesRequested request ? request.getId() : event == null ? input.getKey() : null;
+            boolean mayBeValid = read.equals(Inbox.Input.REGISTRY_AWAY);
+            if (replyKey == null && id != null && !mayBeValid && inputs.get(input.getTopic()) == Topic.REQUESTS) {
                 allocator.fail(id, reply.getMessage(), time).changed().forEach(outbox::put);
             }
         }
-        if (replyKey != null && replying) {
+        if (replyKey != null) {
             publishCapacity();
-            outbox.sendEvent(Topic.REPLIES, new String(replyKey.value(), UTF_8), reply);
-        } else if (event instanceof Tick) {
+            outbox.sendEvent(Topic.REPLIES, replyKey, reply);
+        } else if (event instanceof Tick && read.fault() == null) {
+            deferred.retry(waiting -> retry(waiting, time));
             publishCapacity();
             store.sweep(time).forEach(outbox::forget);
             outbox.commit();
         } else if (capacityTimer == null) {
-            // In a burst, one record for each pool then covers hundreds of decisions. It also commits what nobody
-            // awaits.
+            // In a burst, one record for each pool covers hundreds of decisions. This also commits what nobody awaits.
             capacityTimer = context.schedule(CAPACITY_DELAY, PunctuationType.WALL_CLOCK_TIME, now -> {
                 publishCapacity();
                 outbox.commit();
             });
         }
-        if (batch.endsWith(source)) {
-            outbox.commitIfAwaited();
-        }
+    }
+
+    private static byte @Nullable [] bytesOf(RawInput input) {
+        ByteBuffer value = input.getValue();
+        return value == null ? null : Utils.toArray(value);
     }
 
     private Reply decide(SpecificRecord event, Instant time) {
@@ -199,18 +238,18 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
         }
     }
 
-    private void reject(Record<String, byte[]> record, RecordMetadata source, String cause) {
+    private void reject(RawInput input, String cause) {
         rejected.increment();
-        String key = record.key() == null ? null : start(record.key());
-        byte[] value = Objects.requireNonNullElse(record.value(), new byte[0]);
+        String key = input.getKey() == null ? null : start(input.getKey());
+        byte[] value = Objects.requireNonNullElse(bytesOf(input), new byte[0]);
         var payload = ByteBuffer.wrap(Arrays.copyOf(value, Math.min(value.length, QUOTED)));
         LOG.atInfo()
                 .addKeyValue("key", key)
-                .log("Rejected offset {} of {}: {}", source.offset(), source.topic(), cause);
+                .log("Rejected offset {} of {}: {}", input.getOffset(), input.getTopic(), cause);
         outbox.sendEvent(
                 Topic.REJECTED,
                 Objects.toString(key, ""),
-                new InputRejected(source.topic(), source.offset(), key, cause, payload));
+                new InputRejected(input.getTopic(), input.getOffset(), key, cause, payload));
     }
 
     private static Reply invalid(String cause) {

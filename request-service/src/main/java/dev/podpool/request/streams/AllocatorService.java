@@ -3,6 +3,7 @@ package dev.podpool.request.streams;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.kafka.TopicSetup;
+import dev.podpool.kafka.WriterSchemas;
 import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.Settings;
@@ -37,21 +38,26 @@ import org.slf4j.LoggerFactory;
 public final class AllocatorService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(AllocatorService.class);
 
+    /** Even a quiet allocator sends itself a tick every five seconds. */
+    private static final Duration STALLED = Duration.ofSeconds(15);
+
     private final Kafka kafka;
+    private final WriterSchemas schemas;
+    private final Batch batch = new Batch();
     private final KafkaStreams streams;
 
     AllocatorService(
             AllocatorSettings own,
             ProcessSettings process,
             Kafka kafka,
-            TopicSetup.Replication replication,
+            TopicSetup.TopicLimits limits,
             MeterRegistry metrics) {
         this.kafka = kafka;
         var registry = own.schemaRegistryUrl().map(SchemaRegistry::new);
-        var batch = new Batch();
+        schemas = new WriterSchemas(kafka);
         streams = new KafkaStreams(
-                topology(kafka, new Inbox(registry.orElse(null)), batch, replication, metrics),
-                properties(process, replication),
+                topology(kafka, new Inbox(registry.orElse(null), schemas::lookUpFor, limits), batch, metrics),
+                properties(process),
                 new Clients(batch, this::abortPredecessor));
         streams.setUncaughtExceptionHandler(failure -> failure instanceof Error
                 ? StreamThreadExceptionResponse.SHUTDOWN_CLIENT
@@ -72,13 +78,11 @@ public final class AllocatorService implements Service {
                 metrics);
     }
 
-    static Topology topology(
-            Kafka kafka, Inbox inbox, Batch batch, TopicSetup.Replication replication, MeterRegistry metrics) {
+    static Topology topology(Kafka kafka, Inbox inbox, Batch batch, MeterRegistry metrics) {
         String[] inputs =
                 Inbox.ACCEPTED.keySet().stream().map(kafka::name).sorted().toArray(String[]::new);
         var store = Stores.keyValueStoreBuilder(
-                        Stores.persistentKeyValueStore(Store.NAME), Serdes.String(), Serdes.ByteArray())
-                .withLoggingEnabled(replication.topicSettings());
+                Stores.persistentKeyValueStore(Store.NAME), Serdes.String(), Serdes.ByteArray());
         var topology = new Topology()
                 .addSource(
                         "inputs",
@@ -98,13 +102,13 @@ public final class AllocatorService implements Service {
         return topology;
     }
 
-    private String applicationId() {
+    /** It also names the folder, under the state folder, that has the local copy of the store. */
+    public static String applicationId(Kafka kafka) {
         return kafka.prefix() + "allocator";
     }
 
-    private Properties properties(ProcessSettings process, TopicSetup.Replication replication) {
+    private Properties properties(ProcessSettings process) {
         var properties = new Properties();
-        properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) replication.factor());
         properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
 
         // A backstop: the processor asks for each commit.
@@ -126,14 +130,14 @@ public final class AllocatorService implements Service {
         properties.put(StreamsConfig.STATE_DIR_CONFIG, process.stateFolder().toString());
         properties.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, process.lastingId("allocator"));
         properties.putAll(kafka.properties());
-        properties.put(StreamsConfig.APPLICATION_ID_CONFIG, applicationId());
+        properties.put(StreamsConfig.APPLICATION_ID_CONFIG, applicationId(kafka));
         properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         return properties;
     }
 
     /** The open transaction of an allocator that died would hold up its successor, and every reader, until it timed out. */
     private void abortPredecessor() {
-        var ours = Pattern.compile(Pattern.quote(applicationId()) + "-[0-9a-f-]{36}-\\d+");
+        var ours = Pattern.compile(Pattern.quote(applicationId(kafka)) + "-[0-9a-f-]{36}-\\d+");
         Admin admin = kafka.admin();
         try {
             var options = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
@@ -155,14 +159,16 @@ public final class AllocatorService implements Service {
 
     /** Whether this replica is the one that decides. */
     public boolean isActive() {
-        return ready()
+        return streams.state() == KafkaStreams.State.RUNNING
                 && streams.metadataForLocalThreads().stream()
                         .anyMatch(thread -> !thread.activeTasks().isEmpty());
     }
 
+    /** The replica that decides is ready only while its ticks come back through Kafka. */
     @Override
     public boolean ready() {
-        return streams.state() == KafkaStreams.State.RUNNING;
+        return streams.state() == KafkaStreams.State.RUNNING
+                && (!isActive() || batch.idleTime().compareTo(STALLED) < 0);
     }
 
     @Override
@@ -174,5 +180,6 @@ public final class AllocatorService implements Service {
     @PreDestroy
     public void close() {
         streams.close(Duration.ofSeconds(10));
+        schemas.close();
     }
 }

@@ -1,5 +1,6 @@
 package dev.podpool.request.streams;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -11,6 +12,7 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
  */
 final class Batch {
     private final Map<String, Long> lastOffsets = new ConcurrentHashMap<>();
+    private volatile long lastProgress = System.nanoTime();
 
     void fetched(ConsumerRecords<?, ?> records) {
         for (var partition : records.partitions()) {
@@ -22,11 +24,18 @@ final class Batch {
     /** For when the task starts anew: another replica may have decided what this one had fetched. */
     void forget() {
         lastOffsets.clear();
+        lastProgress = System.nanoTime();
     }
 
     /** Notes that a record is decided, and returns whether it was the last. */
     boolean endsWith(RecordMetadata record) {
         lastOffsets.remove(record.topic(), record.offset());
+        lastProgress = System.nanoTime();
         return lastOffsets.isEmpty();
+    }
+
+    /** How long ago the last record was decided, or the task started. */
+    Duration idleTime() {
+        return Duration.ofNanos(System.nanoTime() - lastProgress);
     }
 }

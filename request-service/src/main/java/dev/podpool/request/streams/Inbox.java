@@ -17,8 +17,11 @@ import dev.podpool.events.StatusAsked;
 import dev.podpool.events.Tick;
 import dev.podpool.kafka.Events;
 import dev.podpool.kafka.Topic;
+import dev.podpool.kafka.TopicSetup;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
@@ -50,30 +53,47 @@ final class Inbox {
     private static final int MAX_EVENT_BYTES = 256 << 10;
 
     /** Leaves room for what the allocator adds when it publishes a config. */
-    private static final int MAX_CONFIG_BYTES = Topic.MAX_RECORD_BYTES - (64 << 10);
+    private static final int CONFIG_MARGIN_BYTES = 64 << 10;
 
     /** An event, a fault, or an event with a fault. */
-    record Input(@Nullable SpecificRecord event, @Nullable String fault) {}
+    record Input(@Nullable SpecificRecord event, @Nullable String fault) {
+        /** The event may well be valid, but cannot be read yet. */
+        static final Input REGISTRY_AWAY = new Input(null, "the schema registry does not answer; send the event again");
+    }
 
     private final @Nullable SchemaRegistry registry;
+    private final Consumer<byte[]> lookUpSchema;
+    private final int maxConfigBytes;
 
-    Inbox(@Nullable SchemaRegistry registry) {
+    /** @param lookUpSchema makes the schema of a value known, if a later release has published it */
+    Inbox(@Nullable SchemaRegistry registry, Consumer<byte[]> lookUpSchema, TopicSetup.TopicLimits limits) {
         this.registry = registry;
+        this.lookUpSchema = lookUpSchema;
+        maxConfigBytes = limits.recordBytes() - CONFIG_MARGIN_BYTES;
+    }
+
+    /** Reads a record of the store, which a later release may have written. It is empty if only that release has its kind. */
+    Optional<SpecificRecord> readStored(byte[] value) {
+        lookUpSchema.accept(value);
+        return Events.decodeIfKnown(value);
     }
 
     Input read(Topic topic, @Nullable String key, byte @Nullable [] value) {
         if (value == null) {
             return new Input(null, "a tombstone is not an event; send RequestReleased to cancel or release");
         }
-        int max = topic == Topic.CONFIG_CHANGES ? MAX_CONFIG_BYTES : MAX_EVENT_BYTES;
+        int max = topic == Topic.CONFIG_CHANGES ? maxConfigBytes : MAX_EVENT_BYTES;
         if (value.length > max) {
             return new Input(null, "the event has " + value.length + " bytes, and the limit is " + max);
         }
         SpecificRecord event;
         try {
-            event = decode(value);
+            event = decode(value).orElse(null);
         } catch (SerializationException e) {
             return new Input(null, e.getMessage());
+        }
+        if (event == null) {
+            return Input.REGISTRY_AWAY;
         }
         if (!ACCEPTED.getOrDefault(topic, Set.of()).contains(event.getClass())) {
             return new Input(
@@ -85,9 +105,10 @@ final class Inbox {
         return new Input(event, null);
     }
 
-    private SpecificRecord decode(byte[] value) {
+    private Optional<SpecificRecord> decode(byte[] value) {
         if (!SchemaRegistry.frames(value)) {
-            return Events.decode(value);
+            lookUpSchema.accept(value);
+            return Optional.of(Events.decode(value));
         }
         if (registry == null) {
             throw new SerializationException(

@@ -10,6 +10,7 @@ import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StoredRequest;
 import dev.podpool.kafka.Events;
 import dev.podpool.kafka.Topic;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.apache.avro.specific.SpecificRecord;
@@ -35,12 +36,18 @@ final class Outbox {
 
     private final ProcessorContext<String, byte[]> context;
     private final Store store;
+    private long brokerMillis;
     private boolean uncommitted;
     private boolean awaited;
 
     Outbox(ProcessorContext<String, byte[]> context, Store store) {
         this.context = context;
         this.store = store;
+    }
+
+    /** Records carry the broker's time. On a topic of 0.1.0, the broker refuses those of a clock that is an hour ahead. */
+    void setTime(Instant time) {
+        brokerMillis = time.toEpochMilli();
     }
 
     static String keyOf(Capacity capacity) {
@@ -99,7 +106,7 @@ final class Outbox {
     }
 
     void send(Topic topic, String key, byte @Nullable [] value) {
-        context.forward(new Record<>(key, value, context.currentSystemTimeMs()), topic.name());
+        context.forward(new Record<>(key, value, brokerMillis), topic.name());
         uncommitted = true;
     }
 

@@ -5,13 +5,17 @@ import dev.podpool.client.RequestStates;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
 import dev.podpool.events.PoolMemory;
+import dev.podpool.events.RawInput;
 import dev.podpool.events.StoredRequest;
 import dev.podpool.kafka.Events;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
@@ -28,25 +32,45 @@ final class Store implements Archive {
     private static final String LIVE = "live/";
     private static final String OVER = "over/";
     private static final String PAST_OVER = "over0";
+    private static final String DEFERRED = "deferred/";
     private static final String REQUEST = "request/";
     private static final String NODE = "node/";
     private static final Duration SWEEP_PAUSE = Duration.ofHours(1);
     private static final int SWEEP_STEP = 1000;
 
     private final KeyValueStore<String, byte[]> store;
+    private final Function<byte[], Optional<SpecificRecord>> decoder;
     private String sweepFrom = OVER;
     private Instant nextSweep = Instant.EPOCH;
 
-    Store(KeyValueStore<String, byte[]> store) {
+    /** @param decoder gives nothing for a kind of record that only a later release has */
+    Store(KeyValueStore<String, byte[]> store, Function<byte[], Optional<SpecificRecord>> decoder) {
         this.store = store;
+        this.decoder = decoder;
     }
 
     List<SpecificRecord> live() {
         List<SpecificRecord> records = new ArrayList<>();
-        try (var entries = store.prefixScan(LIVE, new StringSerializer())) {
-            entries.forEachRemaining(entry -> records.add(Events.decode(entry.value)));
-        }
+        forEach(LIVE, records::add);
         return records;
+    }
+
+    private void forEach(String prefix, Consumer<SpecificRecord> action) {
+        try (var entries = store.prefixScan(prefix, new StringSerializer())) {
+            entries.forEachRemaining(entry -> decoder.apply(entry.value).ifPresent(action));
+        }
+    }
+
+    /** In the order of their arrival on each topic. */
+    List<RawInput> deferred() {
+        List<RawInput> inputs = new ArrayList<>();
+        forEach(DEFERRED, input -> inputs.add((RawInput) input));
+        return inputs;
+    }
+
+    void setDeferred(RawInput input, boolean deferred) {
+        String key = DEFERRED + input.getTopic() + "/" + HexFormat.of().toHexDigits(input.getOffset());
+        store.put(key, deferred ? Events.encode(input) : null);
     }
 
     void put(SpecificRecord record, byte[] encoded) {
@@ -80,7 +104,7 @@ final class Store implements Archive {
     }
 
     private Optional<SpecificRecord> over(String key) {
-        return Optional.ofNullable(store.get(OVER + key)).map(Events::decode);
+        return Optional.ofNullable(store.get(OVER + key)).flatMap(decoder);
     }
 
     /** Takes one step of an hourly pass over the archive, and returns the records that it forgot. */
@@ -98,7 +122,10 @@ final class Store implements Archive {
         nextSweep = sweepFrom.equals(OVER) ? now.plus(SWEEP_PAUSE) : now;
         List<SpecificRecord> forgotten = new ArrayList<>();
         for (var entry : step) {
-            SpecificRecord record = Events.decode(entry.value);
+            SpecificRecord record = decoder.apply(entry.value).orElse(null);
+            if (record == null) {
+                continue;
+            }
             Instant ended = record instanceof Node node
                     ? node.getStateSince()
                     : ((StoredRequest) record).getStatus().getUpdatedAt();

@@ -43,13 +43,14 @@ abstract class WithTopology {
         registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         registry.start();
         var inbox = new Inbox(
-                new SchemaRegistry("http://127.0.0.1:" + registry.getAddress().getPort()));
+                new SchemaRegistry(
+                        "http://me:a/b@c%21@127.0.0.1:" + registry.getAddress().getPort()),
+                value -> {},
+                new TopicSetup.TopicLimits(8 << 20));
         var properties = new Properties();
         properties.put("state.dir", state.toString());
         driver = new TopologyTestDriver(
-                AllocatorService.topology(
-                        kafka, inbox, new Batch(), new TopicSetup.Replication((short) 1), new SimpleMeterRegistry()),
-                properties);
+                AllocatorService.topology(kafka, inbox, new Batch(), new SimpleMeterRegistry()), properties);
     }
 
     @AfterEach

@@ -1,7 +1,9 @@
 package dev.podpool.server.standalone;
 
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.runtime.ConfigListener;
@@ -15,6 +17,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
+import org.apache.kafka.common.utils.Utils;
 
 /** A standalone's folder, held by one process at a time. The system drops the lock when that process dies. */
 public final class DataFolder implements AutoCloseable {
@@ -104,14 +107,20 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
-    /** A kill leaves the old text or the new. */
     void write(String name, String text) {
         try {
-            Path draft = Files.writeString(path.resolve(name + ".new"), text + "\n");
-            Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+            writeSecretly(path.resolve(name), text);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot write " + path.resolve(name) + ": " + e, e);
         }
+    }
+
+    /** Only the owner can read the file, and a kill or a power cut leaves the old text or the new. */
+    static void writeSecretly(Path file, String text) throws IOException {
+        Path folder = requireNonNull(file.getParent());
+        Path draft = Files.writeString(Files.createTempFile(folder, ".draft", null), text + "\n", WRITE, SYNC);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Utils.flushDir(folder);
     }
 
     @Override

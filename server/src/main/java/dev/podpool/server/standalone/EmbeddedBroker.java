@@ -20,6 +20,8 @@ import org.apache.kafka.server.common.MetadataVersion;
 
 /** A one-node KRaft cluster in this JVM, listening on loopback only. */
 public final class EmbeddedBroker implements AutoCloseable {
+    public static final String FLUSH_AFTER_RECORDS = "log.flush.interval.messages";
+
     private static final String CONTROLLER = "CONTROLLER";
 
     private final KafkaRaftServer server;
@@ -61,6 +63,9 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         settings.put("transaction.state.log.min.isr", "1");
         settings.put("share.coordinator.state.topic.min.isr", "1");
+
+        // No second broker has a copy, so each write is on the disk before it is acknowledged or read.
+        settings.put(FLUSH_AFTER_RECORDS, "1");
 
         // Nobody else is there to wait for.
         settings.put("group.initial.rebalance.delay.ms", "0");

@@ -14,6 +14,7 @@ import dev.podpool.request.RequestSettings;
 import dev.podpool.request.access.Secrets;
 import dev.podpool.request.http.HttpApi;
 import dev.podpool.runtime.ConfigListener;
+import dev.podpool.request.streams.AllocatorService;
 import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
@@ -40,6 +41,7 @@ public final class Standalone implements Service {
 
     private final DataFolder data;
     private final Settings settings;
+    private final BrokerLogin login;
     private final CompletableFuture<EmbeddedBroker> broker;
     private final ServiceContext services;
 
@@ -56,22 +58,31 @@ public final class Standalone implements Service {
     private Standalone(Settings given, DataFolder data, int kafkaPort) {
         this.data = data;
         int port = kafkaPort == 0 ? EmbeddedBroker.freePort() : kafkaPort;
-        broker = inBackground(() -> {
-            if (!isFree(port)) {
-                throw new IllegalStateException("Kafka cannot listen on port " + port + "; give another --kafka-port");
-            }
-            return new EmbeddedBroker(data.path().resolve("kafka"), port);
-        });
         // Settings for some other Kafka would keep the services from this one.
         var environment = new HashMap<>(given.environment());
         environment.keySet().removeIf(name -> name.matches("PODPOOL_(KAFKA_.*|CLIENT_PROPERTIES)"));
+        Path allocator = data.path().resolve("allocator");
         settings = new Settings(environment)
-                .with("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", "127.0.0.1:" + port)
-                .with("PODPOOL_STATE_DIR", data.path().resolve("allocator").toString())
+                .with("PODPOOL_CLIENT_PROPERTIES", clientProperties().toString())
+                .with("PODPOOL_STATE_DIR", allocator.toString())
                 .with("PODPOOL_INSTANCE_ID", "standalone")
                 .with(
                         Secrets.SETTING,
                         given.get(Secrets.SETTING).orElse(data.path().toString()));
+        try {
+            login = new BrokerLogin(data, port, environment);
+            CrashRecovery.resetAllocator(data, allocator.resolve(AllocatorService.applicationId(kafka())));
+        } catch (RuntimeException e) {
+            data.close();
+            throw e;
+        }
+        broker = inBackground(() -> {
+            if (!isFree(port)) {
+                throw new IllegalStateException("Kafka cannot listen on port " + port + "; give another --kafka-port");
+            }
+            login.announce();
+            return new EmbeddedBroker(data.path().resolve("kafka"), port, login.brokerSettings());
+        });
         try {
             services = startServices();
         } catch (RuntimeException e) {
@@ -94,6 +105,7 @@ public final class Standalone implements Service {
                 .make(EmbeddedServer.class);
         try {
             result(broker);
+            CrashRecovery.abortHangingTransactions(kafka());
             context.start();
             data.write(LAST_ADDRESS, host + " " + port);
             return context;
@@ -138,6 +150,11 @@ public final class Standalone implements Service {
         return settings.kafka();
     }
 
+    /** The file with which a Kafka client gets into the broker. */
+    public Path clientProperties() {
+        return data.path().resolve(BrokerLogin.CLIENT_FILE);
+    }
+
     public Path adminTokenFile() {
         return settings.as(RequestSettings.class).secrets().adminTokenFile().toAbsolutePath();
     }
@@ -162,6 +179,7 @@ public final class Standalone implements Service {
         broker.thenAccept(EmbeddedBroker::close)
                 .exceptionally(neverStarted -> null)
                 .join();
+        login.close();
         data.close();
     }
 }

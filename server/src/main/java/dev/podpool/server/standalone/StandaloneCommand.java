@@ -86,10 +86,11 @@ public final class StandaloneCommand implements Callable<Integer> {
     private static void sayWhenReady(Standalone standalone, Logger log) {
         if (standalone.ready()) {
             log.info(
-                    "Ready on {} with the admin token in {}, and Kafka on {}",
+                    "Ready on {} with the admin token in {}, and Kafka on {} with the login in {}",
                     standalone.url(),
                     standalone.adminTokenFile(),
-                    standalone.kafka().servers());
+                    standalone.kafka().servers(),
+                    standalone.clientProperties());
         } else {
             CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS).execute(() -> sayWhenReady(standalone, log));
         }

@@ -1,5 +1,6 @@
 package dev.podpool.bench;
 
+import dev.podpool.client.PodpoolClient;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigSource;
@@ -38,16 +39,19 @@ final class AllocatorBench implements AutoCloseable {
     private static final int BACKLOG = 100_000;
 
     private final Scratch folder = new Scratch();
-    private final EmbeddedBroker broker = new EmbeddedBroker(folder.resolve("kafka"), 0);
-    private final Kafka kafka = Kafka.at(broker.address());
+    private final EmbeddedBroker broker;
+    private final Kafka kafka;
     private final AllocatorService allocator;
-    private final Producer<String, SpecificRecord> producer = kafka.producer();
+    private final Producer<String, SpecificRecord> producer;
     private final Follower follower;
     private final Semaphore ended = new Semaphore(0);
     private final Semaphore queued = new Semaphore(0);
     private long requests;
 
-    private AllocatorBench() {
+    private AllocatorBench(Map<String, String> brokerSettings) {
+        broker = new EmbeddedBroker(folder.resolve("kafka"), 0, brokerSettings);
+        kafka = Kafka.at(broker.address());
+        producer = kafka.producer();
         var settings = new Settings(Map.of(
                 "PODPOOL_KAFKA_BOOTSTRAP_SERVERS",
                 broker.address(),
@@ -82,7 +86,7 @@ final class AllocatorBench implements AutoCloseable {
     }
 
     static void run(int repeats, int lives) throws InterruptedException {
-        try (var bench = new AllocatorBench()) {
+        try (var bench = new AllocatorBench(Map.of())) {
             bench.livesPerSecond(lives);
             System.out.println("| Waiting | Request lives a second | Heap after |\n|---|---|---|");
             bench.row(0, repeats, lives);
@@ -91,6 +95,44 @@ final class AllocatorBench implements AutoCloseable {
             }
             take(bench.queued, BACKLOG);
             bench.row(BACKLOG, repeats, lives);
+        }
+    }
+
+    /** What it costs that the broker in standalone flushes each write. The two brokers take turns. */
+    static void costOfFlushing(int repeats, int lives) throws InterruptedException {
+        try (var flushing = new AllocatorBench(Map.of());
+                var caching = new AllocatorBench(Map.of(EmbeddedBroker.FLUSH_AFTER_RECORDS, "" + Long.MAX_VALUE))) {
+            List<AllocatorBench> both = List.of(flushing, caching);
+            List<Samples> rates = List.of(new Samples(), new Samples());
+            List<Samples> waits = List.of(new Samples(), new Samples());
+            for (AllocatorBench bench : both) {
+                bench.livesPerSecond(lives);
+            }
+            for (int turn = 0; turn < 2 * repeats; turn++) {
+                rates.get(turn % 2).add(both.get(turn % 2).livesPerSecond(lives));
+                waits.get(turn % 2).add(both.get(turn % 2).millisToAnAnswer());
+            }
+            System.out.println("| Broker | One command's answer, ms | Request lives a second |\n|---|---|---|");
+            for (int i = 0; i < 2; i++) {
+                System.out.printf(
+                        "| %s | %s | %s |%n",
+                        i == 0 ? "Flushes each write" : "Does not flush",
+                        waits.get(i).withSpread(),
+                        rates.get(i).withSpread());
+            }
+        }
+    }
+
+    /** The mean over requests that are sent one at a time, and answered with one commit each. */
+    private double millisToAnAnswer() {
+        int commands = 200;
+        try (var client = new PodpoolClient(kafka)) {
+            client.request(PodpoolClient.nodes("none").build()).join();
+            long start = System.nanoTime();
+            for (int i = 0; i < commands; i++) {
+                client.request(PodpoolClient.nodes("none").build()).join();
+            }
+            return Samples.millisSince(start) / commands;
         }
     }
 

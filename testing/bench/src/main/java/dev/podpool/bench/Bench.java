@@ -87,6 +87,7 @@ public final class Bench implements Callable<Integer> {
         all.put("allocator", () -> AllocatorBench.run(repeats, lives));
         all.put("page", () -> PageBench.run(repeats));
         all.put("jobs", () -> JobsBench.run(repeats, megabytes));
+        all.put("flush", () -> AllocatorBench.costOfFlushing(repeats, lives));
         all.put("operator", OperatorBench::run);
         all.put("faults", () -> faults(Fault.Target.REPLICATED));
         all.put("standalone-faults", () -> faults(Fault.Target.STANDALONE));

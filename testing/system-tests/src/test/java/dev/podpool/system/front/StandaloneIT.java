@@ -3,17 +3,20 @@ package dev.podpool.system.front;
 import static dev.podpool.testbed.Installation.eventually;
 import static dev.podpool.testbed.Installation.get;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.podpool.client.PodpoolClient;
 import dev.podpool.events.RequestState;
 import dev.podpool.kafka.Kafka;
+import dev.podpool.kafka.TopicSetup;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -52,7 +55,7 @@ class StandaloneIT {
         JsonNode node;
         try (var first = standalone()) {
             awaitReady(first);
-            for (String secret : List.of("admin-token", "sealing-key")) {
+            for (String secret : List.of("admin-token", "sealing-key", "kafka-password", "client.properties")) {
                 assertThat(Files.getPosixFilePermissions(folder.resolve("data/" + secret)))
                         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
             }
@@ -60,6 +63,7 @@ class StandaloneIT {
                     .run("request", "busybox", "--id", "kept", "--credentials", "-o", "json")
                     .json()
                     .at("/nodes/0");
+            assertStrangersAreKeptOut();
             try (var second = standalone()) {
                 assertThat(second.finish().exitCode()).isEqualTo(1);
                 assertThat(second.err()).hasLineCount(1).contains("is in use by another podpool standalone");
@@ -77,7 +81,7 @@ class StandaloneIT {
                     .contains(node.at("/credential/token").asText());
             assertThat(cluster.exec(namespace, node.path("pod").asText(), "echo", "alive"))
                     .contains("alive");
-            try (var outsider = new PodpoolClient(Kafka.at("127.0.0.1:" + kafkaPort))) {
+            try (var outsider = new PodpoolClient(ownersKafka())) {
                 assertThat(get(outsider.release("kept")).getState()).isEqualTo(RequestState.RELEASED);
             }
             eventually().until(() -> podpool().run("list", "-o", "json").json().isEmpty());
@@ -97,6 +101,32 @@ class StandaloneIT {
             assertThat(refused.finish().exitCode()).isEqualTo(1);
             assertThat(refused.err()).contains("nodepool.yaml:1", "max-pod", "the config is not valid");
         }
+    }
+
+    /** What a program of the same user finds, with only the address. */
+    private Kafka ownersKafka() {
+        return new dev.podpool.service.Settings(Map.of(
+                        "XDG_STATE_HOME",
+                        folder.resolve("state").toString(),
+                        "PODPOOL_KAFKA_BOOTSTRAP_SERVERS",
+                        "localhost:" + kafkaPort))
+                .kafka();
+    }
+
+    private void assertStrangersAreKeptOut() {
+        var guess = new HashMap<>(ownersKafka().properties());
+        guess.compute("sasl.jaas.config", (key, login) -> login.replace("password=\"", "password=\"x"));
+        assertThatThrownBy(() -> TopicSetup.ensure(new Kafka(guess, "podpool.")))
+                .hasMessageContaining("Invalid username or password");
+        var none = Map.of(
+                "bootstrap.servers",
+                "127.0.0.1:" + kafkaPort,
+                "request.timeout.ms",
+                "500",
+                "default.api.timeout.ms",
+                "500");
+        assertThatThrownBy(() -> TopicSetup.ensure(new Kafka(none, "podpool.")))
+                .hasMessageContaining("cannot set up topics");
     }
 
     private void awaitReady(Cli.Running standalone) throws Exception {

@@ -33,6 +33,7 @@ import dev.podpool.testbed.Scratch;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,15 +46,18 @@ import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.server.policy.CreateTopicPolicy;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Each service alone, against a broker that wants SASL and allows only what the ACLs in the manual do. */
+/** Each service alone, against a broker that wants SASL, and allows only what the ACLs in the manual and a managed service do. */
 class OutsideKafkaIT {
     private static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
     private static final int PORT = EmbeddedBroker.freePort();
@@ -82,8 +86,36 @@ class OutsideKafkaIT {
                                 + "username=admin password=right user_admin=right user_request=right user_launcher=right user_reconciler=right user_producer=right;",
                         "authorizer.class.name",
                         "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                        "create.topic.policy.class.name",
+                        ManagedPolicy.class.getName(),
                         "super.users",
                         "User:admin;User:ANONYMOUS"));
+    }
+
+    /** A stand-in for the strictest of what the managed services' manuals say. */
+    public static final class ManagedPolicy implements CreateTopicPolicy {
+        @Override
+        public void validate(RequestMetadata topic) {
+            topic.configs().forEach((key, value) -> {
+                boolean allowed =
+                        switch (key) {
+                            case "cleanup.policy", "message.timestamp.type" -> true;
+                            case "max.message.bytes" -> Long.parseLong(value) <= 8 << 20;
+                            case "retention.ms" ->
+                                Long.parseLong(value) >= Duration.ofHours(6).toMillis();
+                            default -> false;
+                        };
+                if (!allowed && !topic.topic().startsWith("__")) {
+                    throw new PolicyViolationException(key + " may not be " + value);
+                }
+            });
+        }
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public void close() {}
     }
 
     @AfterAll
@@ -143,6 +175,7 @@ class OutsideKafkaIT {
         List<AclBinding> acls = new ArrayList<>();
         for (String service : List.of("request", "launcher", "reconciler")) {
             acls.addAll(allow(service, TOPIC, "*", DESCRIBE, DESCRIBE_CONFIGS, CREATE));
+            acls.addAll(allow(service, TOPIC, "schemas", READ, WRITE));
         }
         acls.addAll(allow("request", TOPIC, "*", READ, WRITE));
         acls.addAll(allow("request", GROUP, "allocator", READ));
@@ -153,7 +186,7 @@ class OutsideKafkaIT {
         acls.addAll(allow("reconciler", TOPIC, "config replies kubelet-settings", READ));
         acls.addAll(allow("reconciler", TOPIC, "config-changes kubelet-settings findings", WRITE));
         acls.addAll(allow("producer", TOPIC, "requests", WRITE));
-        acls.addAll(allow("producer", TOPIC, "request-status replies", READ));
+        acls.addAll(allow("producer", TOPIC, "request-status replies schemas", READ));
         try (Admin admin = settings("", "admin", "right").kafka().admin()) {
             admin.createAcls(acls).all().get();
             Installation.eventually()
@@ -176,6 +209,23 @@ class OutsideKafkaIT {
                                 resource,
                                 new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW))))
                 .toList();
+    }
+
+    @Test
+    void topicsGetAsMuchAsAManagedServiceAllows() throws Exception {
+        Kafka kafka = settings("managed.", "admin", "right").kafka();
+
+        assertThat(TopicSetup.ensure(kafka).recordBytes()).isEqualTo(8 << 20);
+        try (Admin admin = kafka.admin()) {
+            var history = new ConfigResource(ConfigResource.Type.TOPIC, kafka.name(Topic.HISTORY));
+            assertThat(admin.describeConfigs(List.of(history))
+                            .all()
+                            .get()
+                            .get(history)
+                            .get("retention.ms")
+                            .value())
+                    .isEqualTo(String.valueOf(Topic.HISTORY.retention().toMillis()));
+        }
     }
 
     @Test
