@@ -44,6 +44,7 @@ final class RequestFactory {
     @Bean(preDestroy = "close")
     DoorService doors(
             Settings settings, AllocatorLink link, SealingKey key, AllocatorService allocator, MeterRegistry metrics) {
+        allocator.compareWith(link);
         var doors = new ServiceGroup();
         try {
             var findings = Doors.open(doors, settings, link, key, allocator::isActive, metrics);

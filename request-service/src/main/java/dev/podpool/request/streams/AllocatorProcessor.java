@@ -1,5 +1,10 @@
 package dev.podpool.request.streams;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import dev.podpool.door.View;
+import dev.podpool.events.RawInput;
+import org.apache.kafka.common.utils.Utils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podpool.allocator.Allocator;
@@ -54,6 +59,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     private final Map<String, Topic> inputs;
     private final Inbox inbox;
     private final Batch batch;
+    private final Supplier<CompletableFuture<View>> currentView;
     private final Counter decided;
     private final Counter rejected;
 
@@ -72,6 +78,9 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     @SuppressWarnings("NullAway.Init")
     private DeferredInputs deferred;
 
+    @SuppressWarnings("NullAway.Init")
+    private TopicRepair repair;
+
     /** Loading waits for the first record, which brings the time. */
     private boolean loaded;
 
@@ -79,10 +88,11 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
 
     private @Nullable Cancellable capacityTimer;
 
-    AllocatorProcessor(Kafka kafka, Inbox inbox, Batch batch, MeterRegistry metrics) {
+    AllocatorProcessor(Kafka kafka, Inbox inbox, Batch batch, Supplier<CompletableFuture<View>> currentView, MeterRegistry metrics) {
         inputs = Inbox.ACCEPTED.keySet().stream().collect(Collectors.toMap(kafka::name, topic -> topic));
         this.inbox = inbox;
         this.batch = batch;
+        this.currentView = currentView;
         decided = Counter.builder("podpool.allocator.events")
                 .description("Events that the allocator has read, a tick each second among them")
                 .register(metrics);
@@ -103,7 +113,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private void tick() {
-        if (!loaded || !allocator.isQuiet() || !deferred.isEmpty() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
+        if (!loaded || !allocator.isQuiet() || !deferred.isEmpty() || !repair.isDone() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
             ticksSpared = 0;
             outbox.sendEvent(Topic.CLOCK, "tick", new Tick());
             outbox.commit();
@@ -129,6 +139,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
         outbox.setTime(time);
         if (!loaded) {
             deferred = new DeferredInputs(store);
+            repair = new TopicRepair(store, outbox, currentView);
             load(time);
         }
         Header replyKey = record.headers().lastHeader(Commands.REPLY_KEY);
@@ -181,6 +192,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
             publishCapacity();
             outbox.sendEvent(Topic.REPLIES, replyKey, reply);
         } else if (event instanceof Tick && read.fault() == null) {
+            repair.step();
             deferred.retry(waiting -> retry(waiting, time));
             publishCapacity();
             store.sweep(time).forEach(outbox::forget);

@@ -1,5 +1,13 @@
 package dev.podpool.request.streams;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import dev.podpool.door.View;
+import dev.podpool.door.AllocatorLink;
+import dev.podpool.kafka.WriterSchemas;
+import jakarta.inject.Singleton;
+import jakarta.annotation.PreDestroy;
+import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.kafka.TopicSetup;
@@ -44,6 +52,8 @@ public final class AllocatorService implements Service {
     private final Kafka kafka;
     private final WriterSchemas schemas;
     private final Batch batch = new Batch();
+    private final CompletableFuture<AllocatorLink> link = new CompletableFuture<>();
+    private final StreamsClients clients = new StreamsClients(batch, this::abortPredecessor);
     private final KafkaStreams streams;
 
     AllocatorService(
@@ -56,9 +66,9 @@ public final class AllocatorService implements Service {
         var registry = own.schemaRegistryUrl().map(SchemaRegistry::new);
         schemas = new WriterSchemas(kafka);
         streams = new KafkaStreams(
-                topology(kafka, new Inbox(registry.orElse(null), schemas::lookUpFor, limits), batch, metrics),
+                topology(kafka, new Inbox(registry.orElse(null), schemas::lookUpFor, limits), batch, () -> link.thenCompose(AllocatorLink::current), metrics),
                 properties(process),
-                new Clients(batch, this::abortPredecessor));
+                clients);
         streams.setUncaughtExceptionHandler(failure -> failure instanceof Error
                 ? StreamThreadExceptionResponse.SHUTDOWN_CLIENT
                 : StreamThreadExceptionResponse.REPLACE_THREAD);
@@ -78,7 +88,8 @@ public final class AllocatorService implements Service {
                 metrics);
     }
 
-    static Topology topology(Kafka kafka, Inbox inbox, Batch batch, MeterRegistry metrics) {
+    static Topology topology(
+            Kafka kafka, Inbox inbox, Batch batch, Supplier<CompletableFuture<View>> currentView, MeterRegistry metrics) {
         String[] inputs =
                 Inbox.ACCEPTED.keySet().stream().map(kafka::name).sorted().toArray(String[]::new);
         var store = Stores.keyValueStoreBuilder(
@@ -89,7 +100,7 @@ public final class AllocatorService implements Service {
                         Serdes.String().deserializer(),
                         Serdes.ByteArray().deserializer(),
                         inputs)
-                .addProcessor("allocator", () -> new AllocatorProcessor(kafka, inbox, batch, metrics), "inputs")
+                .addProcessor("allocator", () -> new AllocatorProcessor(kafka, inbox, batch, currentView, metrics), "inputs")
                 .addStateStore(store, "allocator");
         for (Topic topic : Outbox.TOPICS) {
             topology.addSink(
@@ -157,6 +168,11 @@ public final class AllocatorService implements Service {
         }
     }
 
+    /** Lets the allocator compare its store with what the doors see. It starts without waiting for this. */
+    public void compareWith(AllocatorLink doors) {
+        link.complete(doors);
+    }
+
     /** Whether this replica is the one that decides. */
     public boolean isActive() {
         return streams.state() == KafkaStreams.State.RUNNING
@@ -179,6 +195,7 @@ public final class AllocatorService implements Service {
     @Override
     @PreDestroy
     public void close() {
+        CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(clients::endOverduePoll);
         streams.close(Duration.ofSeconds(10));
         schemas.close();
     }

@@ -51,8 +51,12 @@ final class Store implements Archive {
 
     List<SpecificRecord> live() {
         List<SpecificRecord> records = new ArrayList<>();
-        forEach(LIVE, records::add);
+        forEachLive(records::add);
         return records;
+    }
+
+    void forEachLive(Consumer<SpecificRecord> action) {
+        forEach(LIVE, action);
     }
 
     private void forEach(String prefix, Consumer<SpecificRecord> action) {

@@ -1,5 +1,7 @@
 package dev.podpool.request.streams;
 
+import java.util.concurrent.CompletableFuture;
+import dev.podpool.door.View;
 import com.sun.net.httpserver.HttpServer;
 import dev.podpool.client.Commands;
 import dev.podpool.events.NodePhase;
@@ -36,6 +38,9 @@ abstract class WithTopology {
     HttpServer registry;
     TopologyTestDriver driver;
 
+    /** Completing it sets off the comparison of the topics with the store. */
+    final CompletableFuture<View> view = new CompletableFuture<>();
+
     private final Kafka kafka = Kafka.at("127.0.0.1:1");
 
     @BeforeEach
@@ -50,7 +55,9 @@ abstract class WithTopology {
         var properties = new Properties();
         properties.put("state.dir", state.toString());
         driver = new TopologyTestDriver(
-                AllocatorService.topology(kafka, inbox, new Batch(), new SimpleMeterRegistry()), properties);
+                AllocatorService.topology(
+                        kafka, inbox, new Batch(), () -> view, new SimpleMeterRegistry()),
+                properties);
     }
 
     @AfterEach

@@ -1,5 +1,8 @@
 package dev.podpool.bench;
 
+import java.io.IOException;
+import dev.podpool.faults.LogCuts;
+import java.util.Random;
 import dev.podpool.faults.Fault;
 import dev.podpool.faults.FaultRun;
 import dev.podpool.runtime.Daemon;
@@ -88,6 +91,7 @@ public final class Bench implements Callable<Integer> {
         all.put("page", () -> PageBench.run(repeats));
         all.put("jobs", () -> JobsBench.run(repeats, megabytes));
         all.put("flush", () -> AllocatorBench.costOfFlushing(repeats, lives));
+        all.put("log-cuts", this::logCuts);
         all.put("operator", OperatorBench::run);
         all.put("faults", () -> faults(Fault.Target.REPLICATED));
         all.put("standalone-faults", () -> faults(Fault.Target.STANDALONE));
@@ -136,6 +140,22 @@ public final class Bench implements Callable<Integer> {
                 ? null
                 : new ZuulRequester(
                         nodepool.get(0), Path.of(nodepool.get(1)), Path.of(nodepool.get(2)), Path.of(nodepool.get(3)));
+    }
+
+    /** Each repeat cuts every log once, and the first takes only its last record. */
+    private void logCuts() throws IOException {
+        var random = new Random(seed);
+        try (var cuts = new LogCuts()) {
+            for (int repeat = 0; repeat < repeats; repeat++) {
+                for (String log : cuts.logs()) {
+                    int bytes = repeat == 0 ? 40 : 100 + random.nextInt(4000);
+                    boolean rebooted = random.nextBoolean();
+                    System.out.printf("Cutting %d bytes off %s%s%n", bytes, log, rebooted ? ", with a reboot" : "");
+                    cuts.cut(log, bytes, rebooted);
+                }
+            }
+        }
+        System.out.println("Every guarantee held.");
     }
 
     private void faults(Fault.Target target) throws Exception {

@@ -1,5 +1,7 @@
 package dev.podpool.request.streams;
 
+import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.errors.WakeupException;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -13,13 +15,24 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
 /** Streams' usual clients, with a main consumer that tells what it has fetched and when it is given the task. */
-final class Clients implements KafkaClientSupplier {
+final class StreamsClients implements KafkaClientSupplier {
     private final Batch batch;
     private final Runnable onTakeOver;
+    private volatile @Nullable Poll polling;
 
-    Clients(Batch batch, Runnable onTakeOver) {
+    private record Poll(Consumer<?, ?> consumer, long dueNanos) {}
+
+    StreamsClients(Batch batch, Runnable onTakeOver) {
         this.batch = batch;
         this.onTakeOver = onTakeOver;
+    }
+
+    /** After the machine's clock has gone back, a poll lasts until it has caught up, and Streams cannot stop before. */
+    void endOverduePoll() {
+        Poll poll = polling;
+        if (poll != null && System.nanoTime() - poll.dueNanos() > 0) {
+            poll.consumer().wakeup();
+        }
     }
 
     @Override
@@ -29,7 +42,15 @@ final class Clients implements KafkaClientSupplier {
 
             @Override
             public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-                var records = super.poll(timeout);
+                ConsumerRecords<byte[], byte[]> records;
+                polling = new Poll(this, System.nanoTime() + timeout.toNanos());
+                try {
+                    records = super.poll(timeout);
+                } catch (WakeupException overdue) {
+                    records = ConsumerRecords.empty();
+                } finally {
+                    polling = null;
+                }
                 batch.fetched(records);
                 boolean wasOwner = owner;
                 owner = !assignment().isEmpty();
