@@ -73,6 +73,9 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     private Outbox outbox;
 
     @SuppressWarnings("NullAway.Init")
+    private CapacityUpdates capacities;
+
+    @SuppressWarnings("NullAway.Init")
     private Allocator allocator;
 
     @SuppressWarnings("NullAway.Init")
@@ -106,6 +109,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
         this.context = context;
         store = new Store(context.getStateStore(Store.NAME), inbox::readStored);
         outbox = new Outbox(context, store);
+        capacities = new CapacityUpdates(outbox);
         capacityTimer = null;
         loaded = false;
         batch.forget();
@@ -113,7 +117,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private void tick() {
-        if (!loaded || !allocator.isQuiet() || !deferred.isEmpty() || !repair.isDone() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
+        if (!loaded || !allocator.isQuiet() || !deferred.isEmpty() || !repair.isDone() || capacities.holdsBack() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
             ticksSpared = 0;
             outbox.sendEvent(Topic.CLOCK, "tick", new Tick());
             outbox.commit();
@@ -195,6 +199,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
             repair.step();
             deferred.retry(waiting -> retry(waiting, time));
             publishCapacity();
+            capacities.publishHeldBack();
             store.sweep(time).forEach(outbox::forget);
             outbox.commit();
         } else if (capacityTimer == null) {
@@ -231,7 +236,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
         if (!accounts.isEmpty()) {
             Set<String> removed = new HashSet<>(accounts);
             removed.removeAll(accounts());
-            removed.forEach(key -> outbox.send(Topic.CAPACITY, key, null));
+            removed.forEach(capacities::remove);
         }
         return decision.reply();
     }
@@ -245,9 +250,7 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
             capacityTimer.cancel();
             capacityTimer = null;
         }
-        for (Capacity capacity : allocator.takeCapacities()) {
-            outbox.sendEvent(Topic.CAPACITY, Outbox.keyOf(capacity), capacity);
-        }
+        capacities.publish(allocator.takeCapacities());
     }
 
     private void reject(RawInput input, String cause) {
