@@ -142,13 +142,13 @@ public final class Bench implements Callable<Integer> {
                         nodepool.get(0), Path.of(nodepool.get(1)), Path.of(nodepool.get(2)), Path.of(nodepool.get(3)));
     }
 
-    /** Each repeat cuts every log once, and the first takes only its last record. */
+    /** Each repeat cuts every log once, and the second takes only its last record. */
     private void logCuts() throws IOException {
         var random = new Random(seed);
         try (var cuts = new LogCuts()) {
             for (int repeat = 0; repeat < repeats; repeat++) {
                 for (String log : cuts.logs()) {
-                    int bytes = repeat == 0 ? 40 : 100 + random.nextInt(4000);
+                    int bytes = repeat == 1 ? 40 : 100 + random.nextInt(4000);
                     boolean rebooted = random.nextBoolean();
                     System.out.printf("Cutting %d bytes off %s%s%n", bytes, log, rebooted ? ", with a reboot" : "");
                     cuts.cut(log, bytes, rebooted);
