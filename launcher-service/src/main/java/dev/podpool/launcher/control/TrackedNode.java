@@ -10,10 +10,9 @@ import dev.podpool.launcher.kubernetes.PartWatcher;
 import dev.podpool.launcher.rules.NodeKnowledge;
 import dev.podpool.launcher.rules.NodePart;
 import dev.podpool.launcher.rules.QuotaMessages;
-import java.time.Instant;
-import java.util.List;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A node that has a live record, or parts in a cluster. */

@@ -46,7 +46,8 @@ final class DeclaredSettings {
             "TOKEN_FILE",
             "CA_FILE",
             "DEBUG",
-            "JAVA_OPTS", "CLASSPATH",
+            "JAVA_OPTS",
+            "CLASSPATH",
             "CALLER_LC_ALL",
             "CLIENT_PROPERTIES",
             "TOPIC_PREFIX");

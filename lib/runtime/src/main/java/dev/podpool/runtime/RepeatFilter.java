@@ -1,12 +1,12 @@
 package dev.podpool.runtime;
 
-import java.util.regex.Pattern;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.FilterReply;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /**
  * Lets each of Kafka's network loggers warn once in 10 s, since in an outage every client would warn many times a second.
@@ -23,7 +23,8 @@ public final class RepeatFilter extends Filter<ILoggingEvent> {
 
     @Override
     public FilterReply decide(ILoggingEvent event) {
-        if (!event.getLoggerName().startsWith("dev.podpool") && event.getLevel().isGreaterOrEqual(Level.WARN)
+        if (!event.getLoggerName().startsWith("dev.podpool")
+                && event.getLevel().isGreaterOrEqual(Level.WARN)
                 && HARMLESS.matcher(event.getFormattedMessage()).find()) {
             return FilterReply.DENY;
         }

@@ -1,16 +1,11 @@
 package dev.podpool.request.streams;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import dev.podpool.door.View;
-import dev.podpool.events.RawInput;
-import org.apache.kafka.common.utils.Utils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podpool.allocator.Allocator;
 import dev.podpool.allocator.Decision;
 import dev.podpool.client.Commands;
-import dev.podpool.events.Capacity;
+import dev.podpool.door.View;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.InputRejected;
 import dev.podpool.events.NodesRequested;
@@ -33,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.KafkaException;
@@ -91,7 +88,12 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
 
     private @Nullable Cancellable capacityTimer;
 
-    AllocatorProcessor(Kafka kafka, Inbox inbox, Batch batch, Supplier<CompletableFuture<View>> currentView, MeterRegistry metrics) {
+    AllocatorProcessor(
+            Kafka kafka,
+            Inbox inbox,
+            Batch batch,
+            Supplier<CompletableFuture<View>> currentView,
+            MeterRegistry metrics) {
         inputs = Inbox.ACCEPTED.keySet().stream().collect(Collectors.toMap(kafka::name, topic -> topic));
         this.inbox = inbox;
         this.batch = batch;
@@ -117,7 +119,12 @@ final class AllocatorProcessor implements Processor<String, byte[], String, byte
     }
 
     private void tick() {
-        if (!loaded || !allocator.isQuiet() || !deferred.isEmpty() || !repair.isDone() || capacities.holdsBack() || ++ticksSpared == TICKS_PER_QUIET_TICK) {
+        if (!loaded
+                || !allocator.isQuiet()
+                || !deferred.isEmpty()
+                || !repair.isDone()
+                || capacities.holdsBack()
+                || ++ticksSpared == TICKS_PER_QUIET_TICK) {
             ticksSpared = 0;
             outbox.sendEvent(Topic.CLOCK, "tick", new Tick());
             outbox.commit();

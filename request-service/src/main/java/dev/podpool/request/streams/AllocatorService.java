@@ -1,13 +1,7 @@
 package dev.podpool.request.streams;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import dev.podpool.door.View;
 import dev.podpool.door.AllocatorLink;
-import dev.podpool.kafka.WriterSchemas;
-import jakarta.inject.Singleton;
-import jakarta.annotation.PreDestroy;
-import dev.podpool.runtime.ProcessSettings;
+import dev.podpool.door.View;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.kafka.TopicSetup;
@@ -22,9 +16,11 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
@@ -66,7 +62,12 @@ public final class AllocatorService implements Service {
         var registry = own.schemaRegistryUrl().map(SchemaRegistry::new);
         schemas = new WriterSchemas(kafka);
         streams = new KafkaStreams(
-                topology(kafka, new Inbox(registry.orElse(null), schemas::lookUpFor, limits), batch, () -> link.thenCompose(AllocatorLink::current), metrics),
+                topology(
+                        kafka,
+                        new Inbox(registry.orElse(null), schemas::lookUpFor, limits),
+                        batch,
+                        () -> link.thenCompose(AllocatorLink::current),
+                        metrics),
                 properties(process),
                 clients);
         streams.setUncaughtExceptionHandler(failure -> failure instanceof Error
@@ -89,7 +90,11 @@ public final class AllocatorService implements Service {
     }
 
     static Topology topology(
-            Kafka kafka, Inbox inbox, Batch batch, Supplier<CompletableFuture<View>> currentView, MeterRegistry metrics) {
+            Kafka kafka,
+            Inbox inbox,
+            Batch batch,
+            Supplier<CompletableFuture<View>> currentView,
+            MeterRegistry metrics) {
         String[] inputs =
                 Inbox.ACCEPTED.keySet().stream().map(kafka::name).sorted().toArray(String[]::new);
         var store = Stores.keyValueStoreBuilder(
@@ -100,7 +105,8 @@ public final class AllocatorService implements Service {
                         Serdes.String().deserializer(),
                         Serdes.ByteArray().deserializer(),
                         inputs)
-                .addProcessor("allocator", () -> new AllocatorProcessor(kafka, inbox, batch, currentView, metrics), "inputs")
+                .addProcessor(
+                        "allocator", () -> new AllocatorProcessor(kafka, inbox, batch, currentView, metrics), "inputs")
                 .addStateStore(store, "allocator");
         for (Topic topic : Outbox.TOPICS) {
             topology.addSink(

@@ -1,12 +1,11 @@
 package dev.podpool.request.streams;
 
 import dev.podpool.events.Capacity;
+import dev.podpool.kafka.Topic;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.podpool.kafka.Topic;
-
 
 /**
  * Chooses which capacities to publish. A request counts as waiting in every pool that could serve it, so with a thousand

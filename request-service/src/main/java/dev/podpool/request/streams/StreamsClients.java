@@ -1,7 +1,5 @@
 package dev.podpool.request.streams;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.common.errors.WakeupException;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -10,9 +8,11 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Streams' usual clients, with a main consumer that tells what it has fetched and when it is given the task. */
 final class StreamsClients implements KafkaClientSupplier {

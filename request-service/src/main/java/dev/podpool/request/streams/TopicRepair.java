@@ -1,23 +1,23 @@
 package dev.podpool.request.streams;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
+import dev.podpool.door.View;
 import dev.podpool.events.ConfigInForce;
-import dev.podpool.kafka.Events;
-import java.util.HashSet;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.podpool.events.Node;
 import dev.podpool.events.NodeState;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.podpool.events.RequestStatus;
-import java.util.Set;
-import org.apache.avro.specific.SpecificRecord;
 import dev.podpool.events.StoredRequest;
-import java.util.function.Supplier;
+import dev.podpool.kafka.Events;
 import dev.podpool.kafka.Topic;
-import dev.podpool.door.View;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Once after each start, makes the compacted topics agree with the store. They are committed together, so they differ only
@@ -70,31 +70,46 @@ final class TopicRepair {
 
     private Set<Difference> differences(View published) {
         Set<Difference> found = new HashSet<>();
-        Set<String> unmatched = published.requests().stream().map(RequestStatus::getId).collect(Collectors.toSet());
+        Set<String> unmatched =
+                published.requests().stream().map(RequestStatus::getId).collect(Collectors.toSet());
         store.forEachLive(record -> {
             if (record instanceof StoredRequest request) {
                 RequestStatus status = request.getStatus();
                 boolean listed = unmatched.remove(status.getId());
-                if (!listed || published.request(status.getId()).filter(other -> other.getRevision() == status.getRevision()).isEmpty()) {
+                if (!listed
+                        || published
+                                .request(status.getId())
+                                .filter(other -> other.getRevision() == status.getRevision())
+                                .isEmpty()) {
                     found.add(new Difference(status.getId(), status));
                 }
             } else if (record instanceof Node node) {
                 // The allocator itself sends each launching node again at a start, with the pod's spec.
-                if (node.getState() != NodeState.LAUNCHING && published.node(node.getId()).filter(other -> other.getState() == node.getState()).isEmpty()) {
+                if (node.getState() != NodeState.LAUNCHING
+                        && published
+                                .node(node.getId())
+                                .filter(other -> other.getState() == node.getState())
+                                .isEmpty()) {
                     found.add(new Difference(node.getId(), node));
                 }
-            } else if (record instanceof ConfigInForce config && !published.config().equals(Optional.of(config))) {
+            } else if (record instanceof ConfigInForce config
+                    && !published.config().equals(Optional.of(config))) {
                 found.add(new Difference("config", config));
             }
         });
-        unmatched.forEach(id -> found.add(new Difference(id, store.finishedRequest(id).map(StoredRequest::getStatus).orElse(null))));
+        unmatched.forEach(id -> found.add(new Difference(
+                id, store.finishedRequest(id).map(StoredRequest::getStatus).orElse(null))));
         return found;
     }
 
     private void mend(Difference difference) {
         SpecificRecord stored = difference.stored();
-        Topic topic = stored instanceof Node ? Topic.NODES : stored instanceof ConfigInForce ? Topic.CONFIG : Topic.REQUEST_STATUS;
-        LOG.atWarn().addKeyValue("key", difference.key()).log("Mending the {} topic, since Kafka has lost writes", topic.suffix());
+        Topic topic = stored instanceof Node
+                ? Topic.NODES
+                : stored instanceof ConfigInForce ? Topic.CONFIG : Topic.REQUEST_STATUS;
+        LOG.atWarn()
+                .addKeyValue("key", difference.key())
+                .log("Mending the {} topic, since Kafka has lost writes", topic.suffix());
         outbox.send(topic, difference.key(), stored == null ? null : Events.encode(stored));
     }
 }

@@ -1,20 +1,21 @@
 package dev.podpool.request.streams;
 
-import dev.podpool.events.Capacity;
+import static dev.podpool.allocator.SampleConfigs.config;
+import static dev.podpool.allocator.SampleConfigs.pods;
+import static dev.podpool.allocator.SampleConfigs.pool;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.podpool.client.Commands;
+import dev.podpool.events.Capacity;
 import dev.podpool.events.ConfigChanged;
 import dev.podpool.events.ConfigSource;
-import dev.podpool.kafka.Events;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.streams.test.TestRecord;
 import dev.podpool.events.Tick;
+import dev.podpool.kafka.Events;
 import dev.podpool.kafka.Topic;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.podpool.allocator.SampleConfigs.pool;
-import static dev.podpool.allocator.SampleConfigs.pods;
-import static dev.podpool.allocator.SampleConfigs.config;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.Test;
 
 class CapacityUpdatesTest extends WithTopology {
     private Map<String, Capacity> askAndRead(String id) {
@@ -51,6 +52,9 @@ class CapacityUpdatesTest extends WithTopology {
 
         assertThat(askAndRead("first")).isEmpty();
         assertThat(askAndRead("second")).isEmpty();
-        assertThat(tickAndRead().values()).hasSize(31).extracting(Capacity::getWaiting).containsOnly(2);
+        assertThat(tickAndRead().values())
+                .hasSize(31)
+                .extracting(Capacity::getWaiting)
+                .containsOnly(2);
     }
 }

@@ -1,14 +1,15 @@
 package dev.podpool.request.streams;
 
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podpool.door.View;
 import dev.podpool.events.RequestReleased;
 import dev.podpool.events.RequestStatus;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import dev.podpool.events.Tick;
 import dev.podpool.kafka.Topic;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.podpool.door.View;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class TopicRepairTest extends WithTopology {
     private final View published = new View();
@@ -28,7 +29,9 @@ class TopicRepairTest extends WithTopology {
         Map<String, RequestStatus> first = tick();
         arrive(first.get("whole"));
         arrive(first.get("ended"));
-        arrive(RequestStatus.newBuilder(first.get("whole")).setId("not-in-the-store").build());
+        arrive(RequestStatus.newBuilder(first.get("whole"))
+                .setId("not-in-the-store")
+                .build());
         send(Topic.REQUESTS, RequestReleased.newBuilder().setId("ended").build());
         RequestStatus ended = tick().get("ended");
 

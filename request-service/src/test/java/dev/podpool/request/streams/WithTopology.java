@@ -1,9 +1,8 @@
 package dev.podpool.request.streams;
 
-import java.util.concurrent.CompletableFuture;
-import dev.podpool.door.View;
 import com.sun.net.httpserver.HttpServer;
 import dev.podpool.client.Commands;
+import dev.podpool.door.View;
 import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.events.NodesRequested;
@@ -22,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -55,8 +55,7 @@ abstract class WithTopology {
         var properties = new Properties();
         properties.put("state.dir", state.toString());
         driver = new TopologyTestDriver(
-                AllocatorService.topology(
-                        kafka, inbox, new Batch(), () -> view, new SimpleMeterRegistry()),
+                AllocatorService.topology(kafka, inbox, new Batch(), () -> view, new SimpleMeterRegistry()),
                 properties);
     }
 

@@ -16,8 +16,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
-import org.slf4j.LoggerFactory;
 import org.apache.kafka.common.utils.Utils;
+import org.slf4j.LoggerFactory;
 
 /** A standalone's folder, held by one process at a time. The system drops the lock when that process dies. */
 public final class DataFolder implements AutoCloseable {

@@ -1,21 +1,21 @@
 package dev.podpool.bench;
 
-import java.io.IOException;
-import dev.podpool.faults.LogCuts;
-import java.util.Random;
 import dev.podpool.faults.Fault;
 import dev.podpool.faults.FaultRun;
+import dev.podpool.faults.LogCuts;
 import dev.podpool.runtime.Daemon;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.InstantKubelet;
 import dev.podpool.testbed.Requester;
 import dev.podpool.testbed.ZuulRequester;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -148,7 +148,8 @@ public final class Bench implements Callable<Integer> {
         try (var cuts = new LogCuts()) {
             for (int repeat = 0; repeat < repeats; repeat++) {
                 for (String log : cuts.logs()) {
-                    int bytes = repeat == 1 ? 40 : 100 + random.nextInt(4000);
+                    // A deeper cut in Kafka's metadata takes whole topics, which is the loss of the installation.
+                    int bytes = repeat == 1 || log.startsWith("__cluster_metadata") ? 40 : 100 + random.nextInt(4000);
                     boolean rebooted = random.nextBoolean();
                     System.out.printf("Cutting %d bytes off %s%s%n", bytes, log, rebooted ? ", with a reboot" : "");
                     cuts.cut(log, bytes, rebooted);

@@ -1,31 +1,30 @@
 package dev.podpool.faults;
 
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.Pod;
-import java.util.ArrayList;
+import static dev.podpool.testbed.Installation.eventually;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.runtime.Settings;
+import dev.podpool.server.standalone.Standalone;
 import dev.podpool.testbed.Cluster;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletionException;
-import java.time.Duration;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.podpool.testbed.HttpRequester;
-import java.io.IOException;
 import dev.podpool.testbed.Installation;
 import dev.podpool.testbed.InstantKubelet;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.podpool.testbed.Scratch;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.podpool.testbed.Scratch;
-import java.util.Set;
-import dev.podpool.server.standalone.Standalone;
-import java.nio.file.StandardOpenOption;
-import java.io.UncheckedIOException;
-import static dev.podpool.testbed.Installation.eventually;
-import dev.podpool.runtime.Settings;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 
 /**
  * Cuts the end off one of a standalone's Kafka logs between two starts, as a disk that does not honour flushes would. After
@@ -79,7 +78,10 @@ public final class LogCuts implements AutoCloseable {
     /** The names of the logs' folders, such as {@code podpool.nodes-0}. */
     public List<String> logs() throws IOException {
         try (var all = Files.list(logs)) {
-            return all.filter(Files::isDirectory).map(log -> log.getFileName().toString()).sorted().toList();
+            return all.filter(Files::isDirectory)
+                    .map(log -> log.getFileName().toString())
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -97,7 +99,9 @@ public final class LogCuts implements AutoCloseable {
         podpool.close();
 
         try (var segments = Files.list(logs.resolve(log))) {
-            Path newest = segments.filter(file -> file.toString().endsWith(".log")).max(Path::compareTo).orElseThrow();
+            Path newest = segments.filter(file -> file.toString().endsWith(".log"))
+                    .max(Path::compareTo)
+                    .orElseThrow();
             try (var file = FileChannel.open(newest, StandardOpenOption.WRITE)) {
                 file.truncate(Math.max(0, file.size() - bytes));
             }
@@ -111,7 +115,10 @@ public final class LogCuts implements AutoCloseable {
         String newLabel = configure();
         podpool = start();
 
-        eventually().alias("a pod of the new config").ignoreException(CompletionException.class).until(() -> getPod(newLabel), pod -> true);
+        eventually()
+                .alias("a pod of the new config")
+                .ignoreException(CompletionException.class)
+                .until(() -> getPod(newLabel), pod -> true);
         getPod("plain");
         if (!pods().containsValue(kept)) {
             throw new IllegalStateException(kept + " was deleted while it was in use");
@@ -127,7 +134,13 @@ public final class LogCuts implements AutoCloseable {
         }
         String pod = status.at("/nodes/0/pod").asText();
         // A launch that is ordered again makes a new pod of the old name.
-        String uid = cluster.admin().pods().inNamespace(namespace).withName(pod).require().getMetadata().getUid();
+        String uid = cluster.admin()
+                .pods()
+                .inNamespace(namespace)
+                .withName(pod)
+                .require()
+                .getMetadata()
+                .getUid();
         if (requestOfPod.put(uid, status.path("id").asText()) != null) {
             throw new IllegalStateException(pod + " was handed out twice");
         }
@@ -144,7 +157,9 @@ public final class LogCuts implements AutoCloseable {
         Map<String, String> unexplained = pods();
         for (JsonNode node : call("GET", "/v1/nodes", "")) {
             String pod = unexplained.remove(node.path("pod").asText());
-            if (pod == null || requestOfPod.containsKey(pod) || !node.path("state").asText().equals("ready")) {
+            if (pod == null
+                    || requestOfPod.containsKey(pod)
+                    || !node.path("state").asText().equals("ready")) {
                 left.add("node " + node);
             }
             if (node.path("state").asText().equals("stray")) {
@@ -173,7 +188,8 @@ public final class LogCuts implements AutoCloseable {
 
     private HttpRequester http() {
         try {
-            return new HttpRequester(podpool.url(), Files.readString(podpool.adminTokenFile()).strip());
+            return new HttpRequester(
+                    podpool.url(), Files.readString(podpool.adminTokenFile()).strip());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,8 +1,9 @@
 package dev.podpool.system.faults;
 
+import static org.assertj.core.api.Assertions.assertThatNoException;
+
 import dev.podpool.faults.LogCuts;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatNoException;
 
 /** {@code dev/bench log-cuts} cuts every log in turn. Here one cut takes a transaction's marker, and one takes state. */
 class LogCutsIT {
