@@ -25,6 +25,7 @@
     <module>lib/door</module>
     <module>lib/commands</module>
     <module>doors/zuul</module>
+    <module>doors/runners</module>
     <module>request-service</module>
     <module>launcher-service</module>
     <module>reconciler-service</module>
@@ -69,6 +70,7 @@
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-commands</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.podpool</groupId><artifactId>podpool-runners</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>request-service</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>launcher-service</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.podpool</groupId><artifactId>reconciler-service</artifactId><version>${project.version}</version></dependency>

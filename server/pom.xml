@@ -16,6 +16,7 @@
     <dependency><groupId>dev.podpool</groupId><artifactId>launcher-service</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>reconciler-service</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-runners</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubelet-settings</artifactId></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-zuul-operator</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.dataformat</groupId><artifactId>jackson-dataformat-yaml</artifactId></dependency>

@@ -170,6 +170,20 @@ tests:
               summary: A producer keeps sending events that are refused
               runbook: docs/operations.md#podpooleventsrejected
 
+  # A CI server's restart does not count.
+  - interval: 1m
+    input_series:
+      - {series: 'podpool_runners_unserved_labels', values: 0x5 1x2 0x10 1x20}
+    alert_rule_test:
+      - {alertname: PodpoolRunnersNotServed, eval_time: 8m}
+      - alertname: PodpoolRunnersNotServed
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A CI server cannot be used, or a label's runners keep failing
+              runbook: docs/operations.md#podpoolrunnersnotserved
+
   # An installation that never served Zuul does not count.
   - interval: 1m
     input_series:

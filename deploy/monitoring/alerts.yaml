@@ -100,6 +100,14 @@ groups:
           summary: A producer keeps sending events that are refused
           runbook: docs/operations.md#podpooleventsrejected
 
+      - alert: PodpoolRunnersNotServed
+        expr: max(podpool_runners_unserved_labels) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A CI server cannot be used, or a label's runners keep failing
+          runbook: docs/operations.md#podpoolrunnersnotserved
+
       - alert: PodpoolZuulNotServed
         expr: max(podpool_zuul_leading) == 0 and max(max_over_time(podpool_zuul_leading[1d])) == 1
         for: 2m

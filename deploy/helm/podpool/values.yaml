@@ -37,7 +37,7 @@ requestService:
   replicas: 2 # One decides, and another keeps a copy of its state. All serve HTTP.
   serviceType: ClusterIP
   env: {} # More settings, as NAME: value.
-  secretMounts: {} # Secret name: folder. For ZooKeeper's and HTTPS's certificates.
+  secretMounts: {} # Secret name: folder. For ZooKeeper's and HTTPS's certificates, and the secrets of runners.
   resources:
     requests: {cpu: 250m, memory: 512Mi}
     limits: {memory: 1Gi}

@@ -1,24 +1,18 @@
 package dev.podpool.zuul;
 
+import dev.podpool.formats.Pem;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.PrivateKey;
 import java.security.cert.Certificate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.zookeeper.ClientCnxnSocketNetty;
 import org.apache.zookeeper.client.ZKClientConfig;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.cert.X509CertificateHolder;
-import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 
 /**
  * Gives ZooKeeper's client the three PEM files of {@code zookeeper-tls}. It takes its key only from a key store on
@@ -47,10 +41,10 @@ public final class ClientTls implements AutoCloseable {
         String password = UUID.randomUUID().toString();
         store.setKeyEntry(
                 "client",
-                privateKey(key),
+                read(key, Pem::privateKey),
                 password.toCharArray(),
-                certificates(cert).toArray(Certificate[]::new));
-        for (Certificate authority : certificates(ca)) {
+                read(cert, Pem::certificates).toArray(Certificate[]::new));
+        for (Certificate authority : read(ca, Pem::certificates)) {
             store.setCertificateEntry("ca-" + store.size(), authority);
         }
         Path file = Files.createTempFile("podpool-zookeeper-", ".p12");
@@ -70,39 +64,16 @@ public final class ClientTls implements AutoCloseable {
         return new ClientTls(file);
     }
 
-    private static PrivateKey privateKey(String file) throws IOException {
-        for (Object block : blocks(file)) {
-            if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block) instanceof PrivateKeyInfo key) {
-                return new JcaPEMKeyConverter().getPrivateKey(key);
-            }
+    private static <T> T read(String file, Function<String, T> parser) throws IOException {
+        try {
+            return parser.apply(Files.readString(Path.of(file)));
+        } catch (NoSuchFileException e) {
+            throw new IOException(file + " does not exist", e);
+        } catch (IllegalArgumentException e) {
+            throw new IOException(file + " " + e.getMessage(), e);
+        } catch (IOException e) {
+            throw new IOException(file + " cannot be read as text by this user", e);
         }
-        throw new IOException(file + " holds no unencrypted private key in PEM form");
-    }
-
-    private static List<Certificate> certificates(String file) throws IOException, GeneralSecurityException {
-        List<Certificate> certificates = new ArrayList<>();
-        for (Object block : blocks(file)) {
-            if (block instanceof X509CertificateHolder certificate) {
-                certificates.add(new JcaX509CertificateConverter().getCertificate(certificate));
-            }
-        }
-        if (certificates.isEmpty()) {
-            throw new IOException(file + " holds no certificate in PEM form");
-        }
-        return certificates;
-    }
-
-    private static List<Object> blocks(String file) throws IOException {
-        List<Object> blocks = new ArrayList<>();
-        try (var pem =
-                new PEMParser(new StringReader(Files.readString(Path.of(file)).replace("\uFEFF", "")))) {
-            for (Object block = pem.readObject(); block != null; block = pem.readObject()) {
-                blocks.add(block);
-            }
-        } catch (IOException | IllegalStateException e) {
-            throw new IOException("cannot read " + file + " as PEM: " + e, e);
-        }
-        return blocks;
     }
 
     @Override

@@ -79,6 +79,6 @@ class ClientTlsTest {
         assertThatThrownBy(() -> ClientTls.apply(client, cert, key, key))
                 .hasMessage(key + " holds no certificate in PEM form");
         assertThatThrownBy(() -> ClientTls.apply(client, cert + ".old", key, cert))
-                .hasMessageContaining("cert.pem.old", "NoSuchFile");
+                .hasMessageContaining("cert.pem.old", "does not exist");
     }
 }

@@ -18,7 +18,7 @@ public interface Door {
     String name();
 
     /**
-     * Reads and checks the door's top-level keys, and returns what {@link Config#getDoors} is to hold under its name.
+     * Reads and checks the door's top-level keys, and returns the JSON that {@link Config#getDoors} is to hold under its name.
      * That is published, so it may have the paths of secrets and never their values.
      *
      * @param pools the rest of the config

@@ -61,7 +61,9 @@ public final class ConfigDiff {
         }
         if (before == null || after == null) {
             changes.add(new Change(before == null ? Kind.ADDED : Kind.REMOVED, path, shown(before), shown(after)));
-        } else if (path.endsWith("].podSpec") && before.isTextual() && after.isTextual()) {
+        } else if ((path.endsWith("].podSpec") || path.matches("doors\\.\\w+"))
+                && before.isTextual()
+                && after.isTextual()) {
             compare(path, parse(before.asText()), parse(after.asText()));
         } else if (hasNamedParts(before) && hasNamedParts(after)) {
             compareParts(path, parts(before), parts(after));

@@ -24,8 +24,9 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         description = "Try a config against its clusters, and say what would fail and how to cure it.",
-        footer = "%nIt changes nothing, and uses the contexts of KUBECONFIG. Given no config, it examines the one in"
-                + " force at PODPOOL_KAFKA_BOOTSTRAP_SERVERS. The exit code is 1 if it finds a problem.")
+        footer =
+                "%nIt changes nothing, but may borrow a node to look into a runner's image. It uses the contexts of KUBECONFIG. Given no config, it examines the one in"
+                        + " force at PODPOOL_KAFKA_BOOTSTRAP_SERVERS. The exit code is 1 if it finds a problem.")
 public final class DoctorCommand implements Callable<Integer> {
     @Mixin
     ConfigOptions options;

@@ -66,6 +66,9 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--megabytes", description = "For jobs: the size of the large file. Default: ${DEFAULT-VALUE}.")
     int megabytes = 1024;
 
+    @Option(names = "--matrix", description = "For runner-matrix: how many jobs. Default: ${DEFAULT-VALUE}.")
+    int matrix = 100;
+
     @Option(names = "--seed", description = "For faults. Default: ${DEFAULT-VALUE}.")
     long seed = 1;
 
@@ -93,6 +96,9 @@ public final class Bench implements Callable<Integer> {
         all.put("flush", () -> AllocatorBench.costOfFlushing(repeats, lives));
         all.put("log-cuts", this::logCuts);
         all.put("operator", OperatorBench::run);
+        all.put("runner-warm", () -> RunnerBench.warm(repeats));
+        all.put("runner-matrix", () -> RunnerBench.matrix(matrix));
+        all.put("runner-running", RunnerBench::running);
         all.put("faults", () -> faults(Fault.Target.REPLICATED));
         all.put("standalone-faults", () -> faults(Fault.Target.STANDALONE));
         return all;

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Stands in for gitlab-runner's custom executor, for one job. It accepts only what that does. */
-final class GitLabRunner {
+public final class GitLabRunner {
     /** The real ones are 1 and 2, which a driver could give by accident. */
     static final int BUILD_FAILURE = 71;
 
@@ -24,7 +24,7 @@ final class GitLabRunner {
     private final StringBuilder log = new StringBuilder();
 
     /** @param fields those of the job response that are the test's own */
-    GitLabRunner(Cli podpool, Path scratch, String fields) throws IOException {
+    public GitLabRunner(Cli podpool, Path scratch, String fields) throws IOException {
         folder = Files.createTempDirectory(scratch, "custom-executor");
         Path response = Files.writeString(folder.resolve("response.json"), """
                 {"id": 7, "token": "job-token", "job_info": {"name": "test"}, "cache": [null], "dependencies": null,
@@ -41,7 +41,7 @@ final class GitLabRunner {
                 "CUSTOM_ENV_PODPOOL_GITLAB_REQUEST", "locked"));
     }
 
-    int prepare() throws Exception {
+    public int prepare() throws Exception {
         JsonNode config = Json.MAPPER.readTree(call("config").text());
         assertThat(config.fieldNames())
                 .toIterable()
@@ -56,13 +56,13 @@ final class GitLabRunner {
         return call("prepare").exitCode();
     }
 
-    int run(String stage, String script) throws Exception {
+    public int run(String stage, String script) throws Exception {
         Path file =
                 Files.writeString(folder.resolve("script."), "#!/usr/bin/env bash\nset -eo pipefail\n" + script + "\n");
         return call("run", file.toString(), stage).exitCode();
     }
 
-    int cleanup() throws Exception {
+    public int cleanup() throws Exception {
         return call("cleanup").exitCode();
     }
 
@@ -84,7 +84,7 @@ final class GitLabRunner {
         return folder.resolve("build_exit_code");
     }
 
-    String log() {
+    public String log() {
         return log.toString();
     }
 }

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A session of the real kazoo, the library that Zuul and Nodepool use. Paths are below {@code /nodepool}. */
-final class Kazoo implements AutoCloseable {
+public final class Kazoo implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private final String root;
@@ -23,7 +23,7 @@ final class Kazoo implements AutoCloseable {
     private final Writer calls;
     private final BufferedReader answers;
 
-    Kazoo(TlsZooKeeper server, String chroot, int timeoutSeconds) {
+    public Kazoo(TlsZooKeeper server, String chroot, int timeoutSeconds) {
         root = chroot + "/nodepool/";
         List<String> command = Programs.withTools(
                 List.of("kazoo"),

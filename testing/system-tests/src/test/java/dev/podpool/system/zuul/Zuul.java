@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Does what Zuul's scheduler and executor do in ZooKeeper, in their order. */
-record Zuul(Kazoo session) {
+public record Zuul(Kazoo session) {
     /** Returns the request's id. */
     String ask(String... labels) {
         return ask(200, request -> {}, labels);
@@ -83,7 +83,7 @@ record Zuul(Kazoo session) {
         return nodes;
     }
 
-    String startJob(String label) {
+    public String startJob(String label) {
         return accept(ask(label)).get(0);
     }
 
@@ -91,7 +91,7 @@ record Zuul(Kazoo session) {
         return session.get("nodes/" + id);
     }
 
-    void giveBack(String... nodes) {
+    public void giveBack(String... nodes) {
         List.of(nodes).forEach(node -> mark(node, "used", record -> record.putNull("connection_port")));
         List.of(nodes).forEach(node -> session.unlock("nodes/" + node + "/lock"));
     }
