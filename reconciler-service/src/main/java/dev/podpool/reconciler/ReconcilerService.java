@@ -82,7 +82,7 @@ public final class ReconcilerService implements Service {
                 settings, settings.as(ReconcilerSettings.class), settings.kafka(), metrics, addons);
     }
 
-    /** Connects for each, or it would read the replies to every request. */
+    /** Each proposal has its own connection, since one that stayed open would read the replies to every request. */
     private static Reply propose(Kafka kafka, ConfigChanged change) {
         try (var commands = new Commands(kafka)) {
             return commands.send(change).join();
@@ -98,7 +98,7 @@ public final class ReconcilerService implements Service {
             failing = false;
         } catch (RuntimeException e) {
             if (!failing && !thread.isShutdown()) {
-                // Not a static logger, which would be made before main has set up logging.
+                // The logger is not static, since it would then be made before main has set up logging.
                 LoggerFactory.getLogger(ReconcilerService.class)
                         .warn("Waiting for Kafka and the allocator, to bring the config into force: {}", e.toString());
             }

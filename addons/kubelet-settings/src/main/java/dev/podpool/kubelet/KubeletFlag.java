@@ -57,7 +57,7 @@ enum KubeletFlag {
     TOPOLOGY_MANAGER_POLICY("topologyManagerPolicy", FlagType.TEXT),
     V("logging.verbosity", FlagType.INTEGER);
 
-    /** Dots lead into nested maps. */
+    /** Dots in a field's name lead into nested maps. */
     final String field;
 
     final FlagType type;
@@ -73,7 +73,7 @@ enum KubeletFlag {
                 .findFirst();
     }
 
-    /** Without its dashes in front. */
+    /** Returns the flag's name, without its leading dashes. */
     String flag() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }

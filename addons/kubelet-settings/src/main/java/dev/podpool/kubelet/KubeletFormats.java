@@ -18,7 +18,7 @@ import org.yaml.snakeyaml.representer.Representer;
 
 /** The forms in which settings reach a kubelet. */
 public final class KubeletFormats {
-    /** Late in name order, so that it wins over a distribution's own drop-ins. */
+    /** The drop-in's name sorts late, so that it wins over a distribution's own drop-ins. */
     static final String DROP_IN_NAME = "90-podpool.conf";
 
     private KubeletFormats() {}

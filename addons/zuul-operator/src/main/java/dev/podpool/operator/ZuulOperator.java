@@ -108,7 +108,7 @@ public final class ZuulOperator implements Service {
         }
     }
 
-    /** The elector would retry in silence. */
+    /** The rights are checked first, because the leader elector would retry a refusal without logging it. */
     private void checkAccess() {
         var zuuls = client.resources(Zuul.class);
         try {

@@ -105,7 +105,7 @@ public final class ConfigLoader {
         }
     }
 
-    /** Counts without keeping, since defaults can make this far more than the files hold. */
+    /** The encoded bytes are counted and dropped, since defaults can make them far more than the files hold. */
     private static int compiledBytes(Config config) {
         try {
             var counter = new DataOutputStream(OutputStream.nullOutputStream());

@@ -16,7 +16,7 @@ public final class Fragments {
                 .toList();
     }
 
-    /** Holds one file's items at a time. */
+    /** The result holds only one file's items in memory at a time. */
     public Iterable<YamlSection> all(String key, String what) {
         return () -> files.stream()
                 .flatMap(file -> file.get(key).sections(what).stream())

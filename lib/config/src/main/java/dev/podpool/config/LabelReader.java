@@ -22,7 +22,7 @@ import java.util.TreeMap;
 
 /** Reads a label of a pool. The keys that shape its pod are in {@link PodSpecs}. */
 final class LabelReader {
-    /** Sorted, because a digest of the text tells whether a label has changed. */
+    /** The keys are sorted, because a digest of the text tells whether a label has changed. */
     private static final ObjectWriter JSON = JsonMapper.builder()
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
             .build()

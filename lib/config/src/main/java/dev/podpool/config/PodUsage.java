@@ -78,7 +78,7 @@ public final class PodUsage {
         more.forEach((name, amount) -> total.merge(name, amount, PodUsage::sum));
     }
 
-    /** In decimal, so that 0.1 and 0.2 cores fit a limit of 0.3. */
+    /** The sum is decimal, so that 0.1 and 0.2 cores fit a limit of 0.3. */
     private static double sum(double one, double other) {
         return BigDecimal.valueOf(one).add(BigDecimal.valueOf(other)).doubleValue();
     }

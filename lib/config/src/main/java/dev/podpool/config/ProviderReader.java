@@ -111,12 +111,12 @@ public final class ProviderReader {
         providers.add(provider);
     }
 
-    /** The driver of podpool's that this is, or is a slip of the hand away from. */
+    /** Returns the pod driver that has this name, or of whose name this is a misspelling. */
     public static Optional<String> podDriverLike(String driver) {
         return Spelling.meant(driver, POD_DRIVERS);
     }
 
-    /** Empty for a provider that is Nodepool's to serve. A slip in this key must not pass for one of those. */
+    /** The result is empty for a provider that Nodepool serves. A misspelt pod driver is an error, and is not skipped. */
     private static Optional<Driver> driver(String provider, YamlSection section) {
         YamlValue value = section.get("driver");
         String driver = value.text().orElse("openstack");

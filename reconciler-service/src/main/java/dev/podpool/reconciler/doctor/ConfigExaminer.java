@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class ConfigExaminer implements ConfigListener {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigExaminer.class);
 
-    /** Time for namespaces to be made and annotated, and for admission to see that. */
+    /** This wait lets namespaces be made and annotated, and lets admission see that. */
     private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
 
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
@@ -69,7 +69,7 @@ public final class ConfigExaminer implements ConfigListener {
         next = thread.schedule(() -> examine(config, wait), wait.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Comes back, less and less often, for as long as something is wrong, so that a cure clears the metric. */
+    /** The examination is repeated, less and less often, while something is wrong, so that a cure clears the metric. */
     private void examine(ConfigInForce config, Duration waited) {
         try {
             var findings = doctor.examine(config.getConfig());

@@ -28,9 +28,9 @@ record DryRun(Admission verdict, Map<String, String> selector, String reason) {
         UNKNOWN_FIELD,
         QUOTA_FULL,
         INVALID,
-        /** By admission. */
+        /** Admission has refused the pod. */
         REFUSED,
-        /** Says nothing about the pod: no rights, no namespace or no answer. */
+        /** The trial says nothing about the pod, for lack of rights, a namespace or an answer. */
         NOT_TRIED
     }
 

@@ -31,7 +31,7 @@ final class NamespaceKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NamespaceKeeper.class);
     private static final Duration RETRY = Duration.ofSeconds(10);
 
-    /** Bounds the writes when another controller wants another value. */
+    /** This pause bounds the writes when another controller wants another value. */
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
     private final Clusters clusters;

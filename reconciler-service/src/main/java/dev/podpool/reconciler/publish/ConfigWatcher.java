@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class ConfigWatcher {
     public static final Duration INTERVAL = Duration.ofMillis(200);
 
-    /** So many looks in a row must agree, lest a file that is being written be taken for the whole. */
+    /** This many readings in a row must agree, so that a half-written file is not published. */
     static final int SETTLED = 3;
 
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);

@@ -19,7 +19,7 @@ public final class CurrentConfig implements AutoCloseable {
     private volatile boolean caughtUp;
     private final Consumer<ConfigInForce> listener;
 
-    /** The listener hears of every version once {@link #fresh} has succeeded, so never of one that is long replaced. */
+    /** The listener gets versions only once {@link #fresh} has succeeded, so it never acts on an outdated one. */
     public CurrentConfig(Kafka kafka, Consumer<ConfigInForce> listener) {
         this.listener = listener;
         follower = Follower.fromStart(

@@ -54,7 +54,7 @@ final class InstalledConfig implements AutoCloseable {
         }
     }
 
-    /** Makes no topics, since missing ones more likely mean a wrong address or prefix. */
+    /** This makes no topics, since missing ones more likely mean a wrong address or prefix. */
     private static Kafka find(Kafka kafka) {
         try (Admin admin = kafka.admin()) {
             var topics = admin.listTopics(new ListTopicsOptions().timeoutMs(CONNECT_MILLIS))
@@ -73,7 +73,7 @@ final class InstalledConfig implements AutoCloseable {
         }
     }
 
-    /** Does not wait for a connection that is still being made. */
+    /** Closing does not wait for a connection that is still being made. */
     @Override
     public void close() {
         var unused = CompletableFuture.allOf(

@@ -74,7 +74,7 @@ final class ModelShowCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Streamed, since setting up an ObjectMapper takes longer than resolving a node. */
+    /** The JSON is streamed, since setting up an ObjectMapper takes longer than resolving a node. */
     private void printJson(@Nullable Object value) throws IOException {
         PrintWriter out = command.commandLine().getOut();
         JsonGenerator json = new JsonFactory().createGenerator(out);

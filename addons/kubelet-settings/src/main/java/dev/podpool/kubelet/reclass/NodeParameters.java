@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * classes are known: a later {@code _param} changes every earlier use. Not safe for several threads.
  */
 public final class NodeParameters {
-    /** Keeps well within a thread's stack, and allows a chain of 200 references. */
+    /** This depth keeps well within a thread's stack, and allows a chain of 200 references. */
     private static final int MAX_RECURSION = 250;
 
     private static final int MAX_DEPTH = 120;

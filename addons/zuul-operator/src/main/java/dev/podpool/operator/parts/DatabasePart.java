@@ -32,7 +32,7 @@ final class DatabasePart {
 
     private DatabasePart() {}
 
-    /** For {@code zuul.conf}, after {@link #plan}. Without one, the part is blocked. */
+    /** Returns the URI for {@code zuul.conf}, after {@link #plan} has run. Without a database, the part is blocked. */
     static String uri(PartPlan part) {
         String external = part.spec().database().secretName();
         SecretData data = external.isEmpty() ? part.secret(SECRET) : part.require("database.secretName", external, URI);
@@ -74,7 +74,7 @@ final class DatabasePart {
         }
     }
 
-    /** Zuul gives MySQL hints in its queries that are wrong for MariaDB, and goes by this dialect. */
+    /** Zuul tells MariaDB from MySQL by this dialect, when it chooses the hints for its queries. */
     private static String managedUri(String host, String password) {
         return "%s+pymysql://zuul:%s@%s/zuul".formatted(host.equals(MARIADB) ? "mariadb" : "mysql", password, host);
     }

@@ -189,7 +189,7 @@ final class LaunchersPart {
                 : ZuulObjects.label(provider);
     }
 
-    /** A near miss counts, so that podpool's check names it. A stock launcher would get it unchecked. */
+    /** A misspelt pod driver counts too, so that podpool's check names it. A stock launcher would get it unchecked. */
     static boolean makesPods(YamlMap provider) {
         return provider.text("driver").flatMap(ProviderReader::podDriverLike).isPresent();
     }

@@ -84,7 +84,7 @@ final class OpenFields {
         }
     }
 
-    /** The API server would drop them, and a volume with a misspelt source would turn into an emptyDir. */
+    /** The API server would drop unknown keys, and a volume with a misspelt source would turn into an emptyDir. */
     private static void refuseUnknown(Map<String, Object> keys, String field) {
         if (!keys.isEmpty()) {
             throw new InvalidSpecException("spec.%s has the unknown keys %s".formatted(field, keys.keySet()));

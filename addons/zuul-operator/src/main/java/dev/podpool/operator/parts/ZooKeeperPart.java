@@ -23,7 +23,7 @@ final class ZooKeeperPart {
 
     private static final String NAME = "zookeeper";
     private static final String HEADLESS = "zookeeper-headless";
-    /** Not {@code zookeeper}: while an adopted ensemble rolls over, its old members run their probes from that one. */
+    /** The name differs from {@code zookeeper}, the config map whose probes an adopted ensemble's old members still run. */
     private static final String SETTINGS_NAME = "zookeeper-settings";
 
     private static final int MEMBERS = 3;

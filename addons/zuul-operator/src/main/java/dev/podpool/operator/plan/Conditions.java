@@ -29,7 +29,7 @@ public final class Conditions {
                         .filter(finding -> finding.aspect() != ConditionType.STORAGE_CHANGE)
                         .toList(),
                 now));
-        // Of a spec that was refused, nothing more is known.
+        // A refused spec was not planned, so the other conditions are unknown.
         boolean refused = findings.stream().anyMatch(finding -> finding.aspect() == ConditionType.SPEC);
         for (ConditionType aspect : refused ? List.of(ConditionType.SPEC) : List.of(ConditionType.values())) {
             conditions.add(condition(
@@ -51,7 +51,7 @@ public final class Conditions {
     }
 
     private static Condition condition(Zuul zuul, String type, List<Obstacle> findings, Instant now) {
-        // What needs a person is not buried under what merely takes time.
+        // Obstacles that need a person are shown in place of those that only take time.
         boolean needsAction = findings.stream().anyMatch(Obstacle::needsAction);
         List<Obstacle> shown = findings.stream()
                 .filter(finding -> finding.needsAction() == needsAction)

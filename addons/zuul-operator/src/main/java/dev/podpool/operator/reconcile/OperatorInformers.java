@@ -52,7 +52,7 @@ final class OperatorInformers {
     private final Map<Class<?>, InformerEventSource<CustomResourceDefinition, Zuul>> definitions = new HashMap<>();
     private final Map<Class<?>, Schema> schemas = new ConcurrentHashMap<>();
 
-    /** Percona's is large, so it is turned into a tree once for each version. */
+    /** Percona's schema is large, so it is turned into a tree once for each version. */
     private record Schema(String resourceVersion, JsonNode tree) {}
 
     OperatorInformers(EventSourceContext<Zuul> context, Consumer<HasMetadata> onDelete) {

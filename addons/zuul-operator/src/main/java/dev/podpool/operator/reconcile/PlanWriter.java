@@ -23,7 +23,7 @@ final class PlanWriter {
     private final KubernetesClient client;
     private final StatusReporter reporter;
     private final OperatorInformers watches;
-    /** By UID. The server adds defaults, so only its answer tells what a wanted object looks like when stored. */
+    /** The map is keyed by UID. The server adds defaults, so only its answer tells what a wanted object looks like when stored. */
     private final Map<String, LastWrite> outcomes = new ConcurrentHashMap<>();
 
     private record LastWrite(String wanted, String stored) {}
@@ -83,7 +83,7 @@ final class PlanWriter {
         }
     }
 
-    /** Through the SDK, so that the next look sees this write even if the informer has not. */
+    /** The write goes through the SDK, so that the next reconciliation sees it even if the informer has not. */
     @SuppressWarnings("unchecked")
     private <T extends HasMetadata> T send(T object, UnaryOperator<T> call) {
         return watches.source((Class<T>) object.getClass())
@@ -96,7 +96,7 @@ final class PlanWriter {
         return stored;
     }
 
-    /** Of all that the operator decides about an object. */
+    /** The digest covers all that the operator decides about an object. */
     private String digest(HasMetadata object) {
         ObjectNode tree = client.getKubernetesSerialization().convertValue(object, ObjectNode.class);
         tree.remove(List.of("apiVersion", "kind", "status"));

@@ -39,9 +39,9 @@ import org.jspecify.annotations.Nullable;
 public final class ZuulReconciler implements Reconciler<Zuul> {
     private static final String REFUSED = "Refused";
     private static final Duration AFTER_CONFLICT = Duration.ofMillis(100);
-    /** For causes that no informer shows, such as a quota. */
+    /** This retry serves causes that no informer shows, such as a quota. */
     private static final Duration AFTER_PROBLEM = Duration.ofSeconds(15);
-    /** Certificates fall due with no event. */
+    /** Certificates need renewing at a time that no event announces. */
     private static final Duration AT_THE_LATEST = Duration.ofHours(1);
 
     private final OperatorImages images;

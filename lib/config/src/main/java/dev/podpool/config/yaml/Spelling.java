@@ -28,7 +28,7 @@ public final class Spelling {
         return Comparator.comparingInt(candidate -> distance(word, candidate));
     }
 
-    /** Levenshtein's, ignoring case. */
+    /** Returns the Levenshtein distance, ignoring case. */
     private static int distance(String word, String candidate) {
         String typed = word.substring(0, Math.min(word.length(), MAX_COMPARED)).toLowerCase(Locale.ROOT);
         int[] row = IntStream.rangeClosed(0, candidate.length()).toArray();

@@ -56,7 +56,7 @@ public final class YamlSection {
         return skipped;
     }
 
-    /** Looks without making the key valid. */
+    /** Tells whether the key is there, without making it valid. */
     public boolean has(String key) {
         return entries.containsKey(key);
     }

@@ -80,7 +80,7 @@ public final class YamlValue {
         }
     }
 
-    /** Text that says something. */
+    /** Returns the text, and reports a blank one as an error. */
     public Optional<String> text() {
         return as(text -> {
             Scalars.check(!text.isBlank(), "must be some text");
