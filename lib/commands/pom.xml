@@ -13,6 +13,7 @@
 
   <dependencies>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-door</artifactId></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>podpool-kubernetes</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
     <dependency><groupId>io.netty</groupId><artifactId>netty-handler</artifactId></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>

@@ -32,6 +32,11 @@ public record Credential(
         this(server, certificateAuthority, skipTls, token, null, null);
     }
 
+    /** The proxy's URL as a job may see it. */
+    public @Nullable String proxyUrlWithoutPassword() {
+        return proxyUrl == null ? null : proxyUrl.replaceFirst("^(\\w+://)?.*@", "$1");
+    }
+
     /** Returns a compact JWE that only the owner of this public JWK can open. */
     public String sealTo(String publicKey) {
         Map<String, Object> json = new HashMap<>(Map.of("server", server, "skipTls", skipTls, "token", token));

@@ -8,6 +8,7 @@ import dev.podpool.api.GrantedNodeInfo;
 import dev.podpool.cli.Json;
 import dev.podpool.cli.Output;
 import java.util.Objects;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -33,6 +34,8 @@ public final class KubeconfigCommand extends ClientCommand {
         } else if (credential.certificateAuthority() != null) {
             cluster.put("certificate-authority-data", credential.certificateAuthority());
         }
+        Optional.ofNullable(credential.tlsServerName()).ifPresent(host -> cluster.put("tls-server-name", host));
+        Optional.ofNullable(credential.proxyUrl()).ifPresent(url -> cluster.put("proxy-url", url));
         entry(config, "user", name).put("token", credential.token());
         entry(config, "context", name).put("cluster", name).put("user", name).put("namespace", node.namespace());
         String yaml = new YAMLMapper().writeValueAsString(config).strip();

@@ -6,6 +6,7 @@ import dev.podpool.api.NodeInfo;
 import dev.podpool.api.RequestInfo;
 import dev.podpool.api.Table;
 import dev.podpool.cli.Output;
+import dev.podpool.formats.PoolNames;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class ListCommands {
                 node.stuck() ? "stuck" : node.state(),
                 node.tenant(),
                 node.label(),
-                node.provider() + "/" + node.pool(),
+                PoolNames.of(node.provider(), node.pool()),
                 node.pod() == null ? node.namespace() : node.pod(),
                 node.requestAlias() == null ? node.requestId() : node.requestAlias(),
                 age(node.stateSince()),

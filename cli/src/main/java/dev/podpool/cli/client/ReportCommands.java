@@ -6,6 +6,7 @@ import dev.podpool.api.NodeInfo;
 import dev.podpool.api.RequestInfo;
 import dev.podpool.api.Table;
 import dev.podpool.cli.Output;
+import dev.podpool.formats.PoolNames;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -121,7 +122,7 @@ public final class ReportCommands {
                         .formatted(request.id(), labels, Texts.withReason(request.state(), request.reason()));
             }
             NodeInfo node = Objects.requireNonNull(event.node());
-            String place = Output.plain(node.label() + " in " + node.provider() + "/" + node.pool());
+            String place = Output.plain(node.label() + " in " + PoolNames.of(node.provider(), node.pool()));
             String reason = node.hold() == null ? node.reason() : node.hold().reason();
             return "node %s (%s) %s".formatted(node.id(), place, Texts.withReason(node.state(), reason));
         }

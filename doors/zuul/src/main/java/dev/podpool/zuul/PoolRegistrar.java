@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.podpool.door.View;
 import dev.podpool.events.Config;
 import dev.podpool.events.Scope;
+import dev.podpool.formats.PoolNames;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -183,7 +184,7 @@ final class PoolRegistrar {
         return view.capacity().stream()
                 .anyMatch(capacity -> capacity.getScope() == Scope.POOL
                         && capacity.getWaiting() > 0
-                        && capacity.getName().equals(pool.provider() + "/" + pool.pool()));
+                        && capacity.getName().equals(PoolNames.of(pool.provider(), pool.pool())));
     }
 
     private boolean isOurs(String name) {

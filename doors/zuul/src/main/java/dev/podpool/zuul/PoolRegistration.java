@@ -6,6 +6,7 @@ import dev.podpool.events.Config;
 import dev.podpool.events.Pool;
 import dev.podpool.events.Provider;
 import dev.podpool.events.Template;
+import dev.podpool.formats.PoolNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,7 @@ record PoolRegistration(
         List<PoolRegistration> pools = new ArrayList<>();
         for (Provider provider : config.getProviders()) {
             for (Pool pool : provider.getPools()) {
-                String id = launcher + ":" + provider.getName() + "/" + pool.getName();
+                String id = launcher + ":" + PoolNames.of(provider.getName(), pool.getName());
                 Set<String> labels =
                         pool.getTemplates().stream().map(Template::getLabel).collect(Collectors.toSet());
                 boolean paused = Integer.valueOf(0).equals(provider.getMaxConcurrency());

@@ -39,6 +39,8 @@ record ClusterProxy(String scheme, HttpUrl address) {
     private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d{1,5})");
     private static final Pattern IP = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\p{XDigit}*:[\\p{XDigit}:.]+");
     private static final int SOCKS_PORT = 1080;
+    private static final int PATIENCE_MILLIS = 15_000;
+    private static final int MAX_HEAD = 16 << 10;
 
     static Optional<ClusterProxy> choose(HttpUrl server, Optional<String> proxyUrl, Map<String, String> environment) {
         String variable = server.isHttps() ? "HTTPS_PROXY" : "HTTP_PROXY";
@@ -118,6 +120,66 @@ record ClusterProxy(String scheme, HttpUrl address) {
                     ? null
                     : refusal.request().newBuilder().header(header, password).build());
         }
+    }
+
+    /** Opens a connection through this proxy, for a client other than OkHttp. */
+    Socket tunnelTo(HttpUrl server, ClusterTls tls) throws IOException {
+        var at = new InetSocketAddress(address.host(), address.port());
+        if (scheme.equals("socks5")) {
+            if (!address.username().isEmpty()) {
+                SocksPasswords.add(address);
+            }
+            return connected(
+                    new Socket(new Proxy(Proxy.Type.SOCKS, at)),
+                    InetSocketAddress.createUnresolved(server.host(), server.port()));
+        }
+        Socket socket = connected(
+                scheme.equals("https")
+                        ? new TlsSockets(tls.sockets(tls.trust()), !tls.insecure()).createSocket()
+                        : new Socket(),
+                at);
+        String target = (server.host().contains(":") ? "[" + server.host() + "]" : server.host()) + ":" + server.port();
+        String password = address.username().isEmpty()
+                ? ""
+                : "Proxy-Authorization: " + Credentials.basic(address.username(), address.password(), UTF_8) + "\r\n";
+        try {
+            socket.getOutputStream()
+                    .write(("CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" + password + "\r\n")
+                            .getBytes(UTF_8));
+            String status = readHead(socket).lines().findFirst().orElse("");
+            if (!status.matches("HTTP/\\S+ 2\\d\\d.*")) {
+                throw new IOException("the proxy answered " + status);
+            }
+            return socket;
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+    }
+
+    static Socket connected(Socket socket, InetSocketAddress to) throws IOException {
+        try {
+            socket.connect(to, PATIENCE_MILLIS);
+            return socket;
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+    }
+
+    /** Reads an HTTP message up to its body, and not a byte more. */
+    static String readHead(Socket socket) throws IOException {
+        socket.setSoTimeout(PATIENCE_MILLIS);
+        var head = new StringBuilder();
+        while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
+            int next = socket.getInputStream().read();
+            if (next < 0 || head.length() > MAX_HEAD) {
+                throw new IOException("the other side does not speak HTTP");
+            }
+            head.append((char) next);
+        }
+        socket.setSoTimeout(0);
+        return head.toString();
     }
 
     /** The password is left out. */

@@ -91,7 +91,9 @@ final class CommandAccess {
                             credential.certificateAuthority(),
                             credential.skipTls(),
                             credential.token(),
-                            open.expiresAt()));
+                            open.expiresAt(),
+                            credential.tlsServerName(),
+                            credential.proxyUrlWithoutPassword()));
         });
     }
 

@@ -62,7 +62,13 @@ final class CredentialOpener {
         try {
             Credential open = Doors.unseal(key, requestId, sealed);
             return new CredentialInfo(
-                    open.server(), open.certificateAuthority(), open.skipTls(), open.token(), sealed.getExpiresAt());
+                    open.server(),
+                    open.certificateAuthority(),
+                    open.skipTls(),
+                    open.token(),
+                    sealed.getExpiresAt(),
+                    open.tlsServerName(),
+                    open.proxyUrlWithoutPassword());
         } catch (IllegalArgumentException e) {
             return null;
         }

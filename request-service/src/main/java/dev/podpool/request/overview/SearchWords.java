@@ -6,6 +6,7 @@ import dev.podpool.events.Hold;
 import dev.podpool.events.Node;
 import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
+import dev.podpool.formats.PoolNames;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -59,8 +60,9 @@ public final class SearchWords {
                         || (node.getStuck() && has("stuck", word))
                         || has(node.getLabel(), word)
                         || has(
-                                node.getSite().getProvider() + "/"
-                                        + node.getSite().getPool(),
+                                PoolNames.of(
+                                        node.getSite().getProvider(),
+                                        node.getSite().getPool()),
                                 word)
                         || has(node.getPod(), word)
                         || has(node.getHost(), word)

@@ -16,6 +16,7 @@ import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.Scope;
 import dev.podpool.events.Template;
+import dev.podpool.formats.PoolNames;
 import dev.podpool.request.access.Caller;
 import java.util.AbstractList;
 import java.util.Arrays;
@@ -106,7 +107,7 @@ public record Listings(View view, Caller caller) {
                 .flatMap(inForce -> inForce.getConfig().getProviders().stream())
                 .forEach(provider -> provider.getPools()
                         .forEach(pool -> offered.put(
-                                provider.getName() + "/" + pool.getName(),
+                                PoolNames.of(provider.getName(), pool.getName()),
                                 pool.getTemplates().stream()
                                         .map(Template::getLabel)
                                         .toList())));

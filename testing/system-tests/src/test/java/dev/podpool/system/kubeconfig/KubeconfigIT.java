@@ -88,6 +88,18 @@ class KubeconfigIT {
         try (var podpool = new Installation(cluster, namespace, config("plugin", "acting", "broken"), environment)) {
             RequestStatus served = podpool.request("plugin", "plugin", "plugin");
             assertThat(served.getState()).as(served.getReason()).isEqualTo(RequestState.FULFILLED);
+            assertThat(Cli.of(podpool)
+                            .run("run", "plugin", "--", "sh", "-c", "exit 7")
+                            .exitCode())
+                    .isEqualTo(7);
+            String node = Cli.of(podpool)
+                    .run("request", "--credentials", "-o", "json", "plugin")
+                    .json()
+                    .at("/nodes/0/id")
+                    .asText();
+            assertThat(Cli.of(podpool).run("kubeconfig", node).text())
+                    .contains("http://" + proxy.address(), "kubernetes.default.svc")
+                    .doesNotContain("me:secret");
             assertThat(podpool.request("acting").getReason()).contains("User \"visitor\" cannot");
             assertThat(podpool.request("broken").getReason()).contains("exit code 1: Your session has ended");
             assertThat(Files.readAllLines(folder.resolve("plugin.runs"))).hasSize(1);

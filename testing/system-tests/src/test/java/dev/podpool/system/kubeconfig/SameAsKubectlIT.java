@@ -10,6 +10,9 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsExchange;
 import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
+import dev.podpool.client.Credential;
+import dev.podpool.formats.Pem;
+import dev.podpool.kubernetes.ClusterTunnel;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.runtime.Settings;
 import dev.podpool.testbed.Programs;
@@ -19,7 +22,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.URLDecoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
@@ -233,6 +240,25 @@ class SameAsKubectlIT {
                 kubeconfig(REMOTE + (url == null ? "" : ", proxy-url: '" + url + "'"), "token: abc"),
                 environment,
                 expected);
+        assertThat(byTunnel(url == null ? null : fill(url), environment)).contains(expected);
+    }
+
+    /** Commands in pods go this way. */
+    private static String byTunnel(String proxyUrl, Map<String, String> environment) throws Exception {
+        PROXIES.values().forEach(proxy -> proxy.tunnels.set(0));
+        var credential =
+                new Credential(fill("https://0.0.0.0:<port>"), fill("<ca.pem>"), false, "", "kubernetes", proxyUrl);
+        try {
+            ClusterTunnel tunnel = ClusterTunnel.to(credential, environment).orElseThrow();
+            return HttpClient.newBuilder()
+                    .proxy(tunnel.asProxy())
+                    .sslContext(Pem.context(Pem.trusting(text("ca.pem"))))
+                    .build()
+                    .send(HttpRequest.newBuilder(URI.create(tunnel.url())).build(), BodyHandlers.ofString())
+                    .body();
+        } catch (IOException | KubernetesClientException e) {
+            return REFUSED;
+        }
     }
 
     @Test
