@@ -4,7 +4,9 @@ import static dev.podpool.allocator.SampleConfigs.UNLIMITED;
 import static dev.podpool.allocator.SampleConfigs.cores;
 import static dev.podpool.allocator.SampleConfigs.pods;
 import static dev.podpool.allocator.SampleConfigs.pool;
+import static dev.podpool.allocator.SampleConfigs.poolOf;
 import static dev.podpool.allocator.SampleConfigs.provider;
+import static dev.podpool.allocator.SampleConfigs.template;
 import static dev.podpool.allocator.SampleConfigs.warm;
 import static dev.podpool.events.RequestState.FAILED;
 import static dev.podpool.events.RequestState.FULFILLED;
@@ -24,6 +26,7 @@ import dev.podpool.events.RequestStatus;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -177,6 +180,22 @@ class ClusterLimitsTest {
 
         assertThat(rig.requestsIn(FULFILLED)).containsExactly("r0", "r1");
         assertThat(rig.liveNodes()).allMatch(node -> node.getResources().get("cores") == 1);
+    }
+
+    @Test
+    void aRequestWhoseSizeIsMeasuredAgainAndAgainNeverFailsForIt() {
+        rig = new Rig(poolOf("ci", cores(2), template("a", Map.of()), template("b", cores(2))));
+        rig.request("running", "b");
+        rig.launcherCatchesUp();
+        rig.request("patient", "a");
+        for (int minute = 0; minute < 15; minute++) {
+            NodeStatus seen = Rig.seen(rig.nodeOf("patient"), NodePhase.STARTING, "the cluster reserves more");
+            seen.setResources(cores(1));
+            rig.send(seen);
+            rig.launcherCatchesUp();
+            assertThat(rig.state("patient")).isEqualTo(WAITING);
+            rig.pass(61);
+        }
     }
 
     @Test

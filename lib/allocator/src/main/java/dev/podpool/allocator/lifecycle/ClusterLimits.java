@@ -39,10 +39,17 @@ final class ClusterLimits {
                 dispatcher.recountLater();
             }
             if (!Amounts.larger(node.getResources(), reserved).equals(node.getResources())) {
+                OpenRequest holder = life.holderOf(node);
                 if (wasLearned) {
+                    // Pods that keep growing must not be tried for ever.
                     dispatcher.failed(offer, false, seen.getReason());
+                    life.withdraw(node, seen.getReason());
+                } else {
+                    nodes.delete(node, seen.getReason());
+                    if (holder != null) {
+                        life.requeue(holder, "another node of its request is larger than was reserved");
+                    }
                 }
-                life.withdraw(node, seen.getReason());
                 return true;
             }
         }
