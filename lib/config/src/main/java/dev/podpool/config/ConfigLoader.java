@@ -82,7 +82,8 @@ public final class ConfigLoader {
         idleLimits(config)
                 .forEach(resource -> report.note(
                         whole,
-                        "the limit on " + Remarks.quote(resource) + " holds nothing back: no label asks for any, so only what the cluster adds counts"));
+                        "the limit on " + Remarks.quote(resource)
+                                + " holds nothing back: no label asks for any, so only what the cluster adds counts"));
         return new LoadedConfig(config, webapp, report.notes());
     }
 

@@ -121,7 +121,8 @@ class ProvidersTest {
     @Test
     void aLimitThatNothingCountsAgainstIsPointedOut() {
         assertThat(notes(yaml("", "max-cores: 4, max-ram: 512", "memory: 64")))
-                .containsExactly("the limit on \"cores\" holds nothing back: no label asks for any, so only what the cluster adds counts");
+                .containsExactly(
+                        "the limit on \"cores\" holds nothing back: no label asks for any, so only what the cluster adds counts");
     }
 
     @Test

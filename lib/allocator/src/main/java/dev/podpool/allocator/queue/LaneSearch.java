@@ -8,7 +8,7 @@ import dev.podpool.allocator.ledger.ServingPool;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,15 +33,16 @@ final class LaneSearch implements Ledger.Listener {
     /** The lanes to look at. Each limit's own line has the last word on the order. */
     private final FairLine due = new FairLine(Account::overallShare);
 
-    private final Set<Limit> woken = new HashSet<>();
-    private final Set<Limit> touched = new HashSet<>();
+    // A hash set never shrinks, and clearing one costs its largest size. These two are replaced instead.
+    private Set<Limit> woken = new LinkedHashSet<>();
+    private Set<Limit> touched = new LinkedHashSet<>();
 
     /** Includes every limit that has both room and a line, where the first lane holds up the others. */
-    private final Set<Limit> heldUp = new HashSet<>();
+    private final Set<Limit> heldUp = new LinkedHashSet<>();
 
     LaneSearch(Predicate<Offer> resting, Consumer<Lane> onMoved) {
         this.resting = resting;
-        lines = new LimitLines(woken::add, onMoved);
+        lines = new LimitLines(this::wake, onMoved);
     }
 
     LimitLines lines() {
@@ -93,7 +94,7 @@ final class LaneSearch implements Ledger.Listener {
         due.remove(lane);
         lines.place(lane, blocks, kept);
         heldUp.addAll(blocks.keySet());
-        woken.clear();
+        woken = new LinkedHashSet<>();
     }
 
     @Nullable
@@ -101,7 +102,7 @@ final class LaneSearch implements Ledger.Listener {
         Map<Lane, Integer> moves = new HashMap<>();
         while (true) {
             woken.forEach(this::lookAtFirst);
-            woken.clear();
+            woken = new LinkedHashSet<>();
             Lane lane = due.first();
             if (lane == null) {
                 return null;
@@ -127,7 +128,7 @@ final class LaneSearch implements Ledger.Listener {
     /** The limits whose use or line has changed since the last call, in a fixed order. */
     List<Limit> takeTouched() {
         List<Limit> limits = new ArrayList<>(touched);
-        touched.clear();
+        touched = new LinkedHashSet<>();
         limits.sort(Comparator.comparing(Limit::toString));
         return limits;
     }
