@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -77,8 +78,10 @@ class ReleasedDataIT {
     }
 
     @Test
-    void nodesInUseHeldAndWarmAndTheLineAreAllThere() throws Exception {
-        Map<String, String> before = podUids();
+    void nodesInUseAndHeldAndTheLineAreAllThere() throws Exception {
+        // The warm node is not looked at, since it is replaced once it is older than max-ready-age.
+        Map<String, String> before = new HashMap<>(podUids());
+        before.remove("0000000004");
         var settings = new Settings(Map.of(
                 "KUBECONFIG", cluster.kubeconfig().toString(),
                 "PODPOOL_CONFIG", folder.resolve("nodepool.yaml").toString(),
@@ -89,24 +92,23 @@ class ReleasedDataIT {
                 var client = new PodpoolClient(podpool.kafka())) {
             eventually().until(podpool::ready);
             JsonNode nodes = get(http.call("GET", "/v1/nodes", ""));
-            assertThat(nodes.findValuesAsText("state")).containsExactly("held", "in-use", "ready");
+            assertThat(nodes.findValuesAsText("state")).startsWith("held", "in-use");
             assertThat(nodes.at("/0/hold/reason").asText()).isEqualTo("a flaky test");
             assertThat(get(client.await("running")).getNodes())
                     .extracting(GrantedNode::getId)
                     .containsExactly("0000000003");
             assertThat(get(client.explain("waiting")).getStatus().getReason())
                     .contains("max-pods of tenant blue: 1 of 1");
-            assertThat(podUids()).isEqualTo(before);
+            assertThat(podUids()).containsAllEntriesOf(before);
 
             get(client.release("running"));
 
             assertThat(get(client.await("waiting")).getNodes())
+                    .singleElement()
                     .extracting(GrantedNode::getId)
-                    .containsExactly("0000000004");
+                    .isNotIn(before.keySet());
             eventually().untilAsserted(() -> assertThat(podUids())
-                    .hasSize(3)
                     .containsEntry("0000000002", before.get("0000000002"))
-                    .containsEntry("0000000004", before.get("0000000004"))
                     .doesNotContainKey("0000000003"));
         }
     }
