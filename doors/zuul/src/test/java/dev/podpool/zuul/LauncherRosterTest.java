@@ -7,6 +7,7 @@ import static dev.podpool.zuul.Examples.pool;
 import static dev.podpool.zuul.Examples.request;
 import static dev.podpool.zuul.LauncherRoster.Turn.ASK;
 import static dev.podpool.zuul.LauncherRoster.Turn.DECLINE;
+import static dev.podpool.zuul.LauncherRoster.Turn.HOLD_BACK;
 import static dev.podpool.zuul.LauncherRoster.Turn.LEAVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,7 +67,7 @@ class LauncherRosterTest {
         neighbours.notePool("a", null, NOW);
         assertThat(neighbours.noteRecord("0000000001", null)).isFalse();
         assertThat(neighbours.claimOn("ours")).contains("another launcher still has node records for it");
-        assertThat(neighbours.beside(List.of(OURS), NOW).turnFor(request(""))).isEqualTo(LEAVE);
+        assertThat(neighbours.beside(List.of(OURS), NOW).turnFor(request(""))).isEqualTo(HOLD_BACK);
 
         assertThat(neighbours.noteRecord("0000000002", null)).isTrue();
         assertThat(neighbours.beside(List.of(OURS), NOW).turnFor(request(""))).isEqualTo(ASK);
