@@ -1,4 +1,7 @@
 package dev.podpool.door;
+import org.apache.avro.specific.SpecificData;
+import dev.podpool.events.Node;
+import dev.podpool.events.Actor;
 
 import static java.util.Objects.requireNonNull;
 
@@ -90,7 +93,7 @@ public final class AllocatorLink implements Service {
 
     public CompletableFuture<Reply> send(SpecificRecord command) {
         try {
-            return CompletableFuture.completedFuture(command)
+            return CompletableFuture.completedFuture(signed(command))
                     .thenComposeAsync(channel::send, sender)
                     .orTimeout(Commands.REPLY_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                     .whenCompleteAsync((reply, failure) -> remember(command, reply), workers);
@@ -108,8 +111,22 @@ public final class AllocatorLink implements Service {
 
     /** As {@link #send}, for a door with a thread of its own: it waits out a full channel and a long line. */
     public CompletableFuture<Reply> sendBlocking(SpecificRecord command) {
-        return channel.send(command);
-    }
+        return channel.send(signed(command));
+}
+
+/** A command that names no sender, about a door's request or its node, is that door's. The history then says so. */
+private SpecificRecord signed(SpecificRecord command) {
+var by = command.getSchema().getField("by");
+if (by == null || command.get(by.pos()) != null) {
+return command;
+}
+String key = Commands.keyOf(command);
+return Doors.of(key).or(() -> view.node(key).map(Node::getRequestId).flatMap(Doors::of)).map(door -> {
+SpecificRecord copy = SpecificData.get().deepCopy(command.getSchema(), command);
+copy.put(by.pos(), new Actor(door.name(), true, null));
+return copy;
+}).orElse(command);
+}
 
     public Executor workers() {
         return workers;

@@ -88,6 +88,7 @@ public final class Bench implements Callable<Integer> {
     private Map<String, Measurement> measurements() {
         Map<String, Measurement> all = new LinkedHashMap<>();
         all.put("footprint", () -> withInstantPods(() -> Footprint.run(Cluster.shared(), repeats)));
+        all.put("noisy-tenant", () -> withInstantPods(() -> TenantBench.run(Cluster.shared(), repeats)));
         all.put("services", () -> ServicesBench.run(repeats));
         all.put("decisions", () -> DecisionBench.run(repeats));
         all.put("allocator", () -> AllocatorBench.run(repeats, lives));

@@ -1,4 +1,6 @@
 package dev.podpool.bench;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
 
 import static dev.podpool.testbed.Installation.eventually;
 
@@ -47,6 +49,12 @@ final class Subject implements AutoCloseable {
     private final Child process;
 
     Subject(Cluster cluster, boolean withZuul) {
+this(cluster, withZuul, Map.of());
+}
+
+Subject(Cluster cluster, boolean withZuul, Map<String, String> settings) {
+var environment = new TreeMap<>(settings);
+environment.put("KUBECONFIG", cluster.kubeconfig().toString());
         this.cluster = cluster;
         zooKeeper = withZuul ? TlsZooKeeper.start() : null;
         Stream.of("open", "ten", "five").forEach(pool -> namespaces.put(pool, cluster.newNamespace("bench-" + pool)));
@@ -56,7 +64,7 @@ final class Subject implements AutoCloseable {
         Programs.prepare();
         long began = System.nanoTime();
         process = Child.podpool(
-                Map.of("KUBECONFIG", cluster.kubeconfig().toString()),
+                environment,
                 Programs.home().resolve("testing/system-tests/target/bench.log"),
                 "standalone",
                 "-c",
@@ -154,7 +162,24 @@ final class Subject implements AutoCloseable {
         };
     }
 
-    private String token() throws IOException {
+    URI url() {
+return url;
+}
+
+/** Returns the tenant's token, once that works. */
+String addTenant(String name) throws IOException {
+String token = UUID.randomUUID().toString();
+Files.writeString(folder.resolve("data/tokens"), token + " tenant " + name + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+eventually().ignoreExceptions().until(() -> new HttpRequester(url, token).call("GET", "/v1/pools", "").join().isArray());
+return token;
+}
+
+/** Kafka's index files are sparse, so this asks for the blocks. */
+long dataMegabytes() {
+return Long.parseLong(Programs.run(List.of("sh", "-c", "du -sm \"$0\" 2>/dev/null | cut -f1", folder.resolve("data").toString())).strip());
+}
+
+private String token() throws IOException {
         return Files.readString(folder.resolve("data/admin-token")).strip();
     }
 
