@@ -37,6 +37,9 @@ public final class View implements Follower.Listener {
             List.of(Topic.REQUEST_STATUS, Topic.NODES, Topic.CAPACITY, Topic.CONFIG, Topic.FINDINGS);
     private static final int RECENT = 1_000;
 
+/** Metadata can make a status a hundred times its usual size. */
+private static final int RECENT_CHARACTERS = 4 << 20;
+
     /** Hears of each change on the feeding thread. {@code before} is null for what is new. */
     public interface Observer {
         default void requestChanged(@Nullable RequestStatus before, RequestStatus after) {}
@@ -62,6 +65,8 @@ public final class View implements Follower.Listener {
 
     /** The last statuses that ended a request or came in a reply, oldest first. */
     private final Map<String, RequestStatus> recent = new LinkedHashMap<>();
+
+private long recentCharacters;
 
     private final Map<String, List<Waiter>> waiters = new HashMap<>();
 
@@ -149,7 +154,7 @@ public final class View implements Follower.Listener {
             case CAPACITY -> capacity.remove(key);
             case REQUEST_STATUS -> {
                 requests.remove(key);
-                recent.remove(key);
+                forgetRecent(key);
                 forgetAlias(key);
             }
             default -> {}
@@ -158,14 +163,26 @@ public final class View implements Follower.Listener {
 
     /** Takes a status that may be ahead of the topic, so that whoever caused it reads nothing older afterwards. */
     public synchronized void remember(RequestStatus status) {
-        RequestStatus known = recent.remove(status.getId());
-        recent.put(status.getId(), known == null ? status : newer(known, status));
-        if (recent.size() > RECENT) {
+        RequestStatus known = forgetRecent(status.getId());
+RequestStatus kept = known == null ? status : newer(known, status);
+recent.put(status.getId(), kept);
+recentCharacters += characters(kept);
+while (recent.size() > RECENT || recentCharacters > RECENT_CHARACTERS) {
             String oldest = recent.keySet().iterator().next();
-            recent.remove(oldest);
-            forgetAlias(oldest);
-        }
-    }
+            forgetRecent(oldest);
+forgetAlias(oldest);
+}
+}
+
+private @Nullable RequestStatus forgetRecent(String id) {
+RequestStatus status = recent.remove(id);
+recentCharacters -= status == null ? 0 : characters(status);
+return status;
+}
+
+private static int characters(RequestStatus status) {
+return status.getLabels().stream().mapToInt(String::length).sum() + status.getMetadata().entrySet().stream().mapToInt(entry -> entry.getKey().length() + entry.getValue().length()).sum();
+}
 
     /** A request's own id, given that or the alias that a door shows for one that is open or has just ended. */
     public synchronized String requestId(String idOrAlias) {

@@ -1,4 +1,7 @@
 package dev.podpool.request.access;
+import java.util.Objects;
+import dev.podpool.events.Template;
+import dev.podpool.client.Configs;
 
 import dev.podpool.config.yaml.Spelling;
 import dev.podpool.door.AllocatorLink;
@@ -66,6 +69,7 @@ public final class TokenWatcher implements Service {
         Set<String> known = new TreeSet<>();
         config.getTenants().stream().map(Tenant::getName).forEach(known::add);
         boolean unlistedExpected = known.remove("*") || known.isEmpty();
+Configs.templates(config).map(Template::getTenants).filter(Objects::nonNull).forEach(known::addAll);
         return named.stream()
                 .filter(tenant -> !known.contains(tenant))
                 .sorted()

@@ -1,4 +1,8 @@
 package dev.podpool.request.http;
+import reactor.core.scheduler.Schedulers;
+import reactor.core.publisher.Flux;
+import io.netty.channel.Channel;
+import io.micronaut.http.MutableHttpResponse;
 
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.limits.CallSlot;
@@ -41,16 +45,18 @@ final class CallGate implements Ordered {
     }
 
     @ResponseFilter
-    void finish(HttpRequest<?> request) {
+    void finish(HttpRequest<?> request, MutableHttpResponse<?> response) {
+// Micronaut logs a stack trace for a chunk that another thread hands it just as the client leaves.
+if (response.body() instanceof Flux<?> chunks) {
+Channel channel = channel(request);
+response.body(chunks.publishOn(Schedulers.fromExecutor(channel.eventLoop()), 1).takeWhile(chunk -> channel.isActive()));
+}
         request.getAttribute(LEAVE, Runnable.class).ifPresent(Runnable::run);
     }
 
     /** Micronaut does not tell a call that its connection has closed. Returns what ends the watch. */
     static Runnable ifClientLeaves(HttpRequest<?> request, Runnable then) {
-        ChannelFuture closed = ((NettyHttpRequest<?>) request)
-                .getChannelHandlerContext()
-                .channel()
-                .closeFuture();
+        ChannelFuture closed = channel(request).closeFuture();
         ChannelFutureListener listener = unused -> then.run();
         var unused = closed.addListener(listener);
         return () -> {
@@ -58,7 +64,11 @@ final class CallGate implements Ordered {
         };
     }
 
-    /** No more of a body than the limit for JSON is ever held. */
+    private static Channel channel(HttpRequest<?> request) {
+return ((NettyHttpRequest<?>) request).getChannelHandlerContext().channel();
+}
+
+/** No more of a body than the limit for JSON is ever held. */
     private static int bytes(HttpRequest<?> request) {
         long body = request.getHeaders().contains(HttpHeaders.TRANSFER_ENCODING)
                 ? HttpApi.MAX_BODY_BYTES

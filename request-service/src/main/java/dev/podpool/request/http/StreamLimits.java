@@ -1,4 +1,6 @@
 package dev.podpool.request.http;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
 
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.limits.CallSlot;
@@ -10,7 +12,9 @@ import reactor.core.publisher.Flux;
 /** Bounds the calls that hold a Kafka consumer or a timer for as long as they last. */
 @Singleton
 final class StreamLimits {
-    private final TenantLimits limits;
+    private static final int SUBSCRIPTION_SECONDS = 10;
+
+private final TenantLimits limits;
 
     StreamLimits(TenantLimits limits) {
         this.limits = limits;
@@ -24,7 +28,13 @@ final class StreamLimits {
 
     <T> Flux<T> occupying(Caller caller, CallSlot kind, int count, Flux<T> stream) {
         // Once the stream is subscribed to, a refusal could no longer be an ordinary answer.
-        limits.occupy(caller, kind, count).run();
-        return Flux.using(() -> limits.occupy(caller, kind, count), entered -> stream, Runnable::run);
+Runnable leave = limits.occupy(caller, kind, count);
+var subscribed = new CompletableFuture<Boolean>();
+// Nobody subscribes to the body for a HEAD, or for a client that has already left.
+var unused = subscribed.orTimeout(SUBSCRIPTION_SECONDS, TimeUnit.SECONDS).exceptionally(never -> {
+leave.run();
+return false;
+});
+return stream.doOnSubscribe(subscription -> subscribed.complete(true)).doFinally(signal -> leave.run());
     }
 }

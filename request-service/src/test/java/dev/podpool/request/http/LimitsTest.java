@@ -1,4 +1,10 @@
 package dev.podpool.request.http;
+import org.slf4j.LoggerFactory;
+import ch.qos.logback.core.read.ListAppender;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.Level;
+import dev.podpool.events.NodesRequested;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -88,7 +94,7 @@ class LimitsTest extends WithApi {
         Runnable others = limits.occupy(BLUE, CallSlot.LONG_POLL, 2_997);
         List<Socket> polls = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
-            polls.add(begin("GET /v1/requests/kept?wait=600&after=99", ""));
+            polls.add(begin(blue, "GET /v1/requests/kept?wait=600&after=99", ""));
         }
         eventually().until(() -> isFull(CallSlot.LONG_POLL));
 
@@ -108,7 +114,7 @@ class LimitsTest extends WithApi {
     void aBodyThatNeverComesCountsUntilItsConnectionCloses() throws IOException {
         Runnable others = limits.occupy(BLUE, CallSlot.CALL, 4_000 - 13);
         try (Socket unused =
-                begin("POST /v1/requests", "Content-Type: application/json\r\nContent-Length: 200000\r\n")) {
+                begin(blue, "POST /v1/requests", "Content-Type: application/json\r\nContent-Length: 200000\r\n")) {
             eventually().until(() -> isFull(CallSlot.CALL));
             assertThat(blue.get("/v1/pools").problem(429)).contains("too many calls");
         }
@@ -117,7 +123,37 @@ class LimitsTest extends WithApi {
                 .run());
     }
 
-    private boolean isFull(CallSlot kind) {
+    @Test
+void clientsThatLeaveInTheMiddleOfAListingLeaveNoSlotAndNoWarning() throws IOException {
+IntStream.range(0, 1_000).forEach(i -> link.send(NodesRequested.newBuilder().setId("many-" + i).setLabels(List.of("fedora")).build()).join());
+var warnings = new ListAppender<ILoggingEvent>();
+var log = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+var before = log.getLevel();
+warnings.start();
+log.setLevel(Level.WARN);
+log.addAppender(warnings);
+try {
+for (int i = 0; i < 30; i++) {
+try (Socket reader = begin(admin, "GET /v1/requests", "")) {
+assertThat(reader.getInputStream().readNBytes(40_000)).hasSize(40_000);
+}
+}
+eventually().ignoreExceptions().untilAsserted(() -> {
+List<Runnable> taken = new ArrayList<>();
+try {
+IntStream.range(0, 16).forEach(i -> taken.add(limits.occupy(Caller.ADMIN, CallSlot.LISTING, 64)));
+} finally {
+taken.forEach(Runnable::run);
+}
+});
+assertThat(warnings.list).isEmpty();
+} finally {
+log.detachAppender(warnings);
+log.setLevel(before);
+}
+}
+
+private boolean isFull(CallSlot kind) {
         Object lock = limits;
         synchronized (lock) {
             try {
@@ -129,11 +165,11 @@ class LimitsTest extends WithApi {
         }
     }
 
-    private Socket begin(String line, String headers) throws IOException {
-        var socket = new Socket(blue.url().getHost(), blue.url().getPort());
+    private static Socket begin(Http http, String line, String headers) throws IOException {
+        var socket = new Socket(http.url().getHost(), http.url().getPort());
         socket.getOutputStream()
                 .write("%s HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\n%s\r\n"
-                        .formatted(line, blue.token(), headers)
+                        .formatted(line, http.token(), headers)
                         .getBytes(UTF_8));
         return socket;
     }

@@ -1,4 +1,6 @@
 package dev.podpool.request.view;
+import dev.podpool.events.RequestState;
+import java.util.Map;
 
 import static dev.podpool.events.RequestState.FULFILLED;
 import static dev.podpool.events.RequestState.LAUNCHING;
@@ -87,4 +89,18 @@ class ViewTest {
 
         assertThat(wait.join()).isEqualTo(status("job", 2, LAUNCHING));
     }
+
+
+@Test
+void largeRequestsThatHaveEndedAreForgottenSooner() {
+var large = new View();
+for (int i = 0; i < 200; i++) {
+var ended = Samples.status("job-" + i, 1, RequestState.FAILED);
+ended.setMetadata(Map.of("k", "x".repeat(65_000)));
+large.on(Topic.REQUEST_STATUS, ended.getId(), ended);
+}
+
+assertThat(large.recentlyFinished()).hasSize(64);
+assertThat(large.request("job-199")).isPresent();
+}
 }
