@@ -1,11 +1,10 @@
 package dev.podpool.door;
-import org.apache.avro.specific.SpecificData;
-import dev.podpool.events.Node;
-import dev.podpool.events.Actor;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.podpool.client.Commands;
+import dev.podpool.events.Actor;
+import dev.podpool.events.Node;
 import dev.podpool.events.Reply;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.events.StatusAsked;
@@ -21,6 +20,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -112,21 +112,24 @@ public final class AllocatorLink implements Service {
     /** As {@link #send}, for a door with a thread of its own: it waits out a full channel and a long line. */
     public CompletableFuture<Reply> sendBlocking(SpecificRecord command) {
         return channel.send(signed(command));
-}
+    }
 
-/** A command that names no sender, about a door's request or its node, is that door's. The history then says so. */
-private SpecificRecord signed(SpecificRecord command) {
-var by = command.getSchema().getField("by");
-if (by == null || command.get(by.pos()) != null) {
-return command;
-}
-String key = Commands.keyOf(command);
-return Doors.of(key).or(() -> view.node(key).map(Node::getRequestId).flatMap(Doors::of)).map(door -> {
-SpecificRecord copy = SpecificData.get().deepCopy(command.getSchema(), command);
-copy.put(by.pos(), new Actor(door.name(), true, null));
-return copy;
-}).orElse(command);
-}
+    /** A command that names no sender, about a door's request or its node, is that door's. The history then says so. */
+    private SpecificRecord signed(SpecificRecord command) {
+        var by = command.getSchema().getField("by");
+        if (by == null || command.get(by.pos()) != null) {
+            return command;
+        }
+        String key = Commands.keyOf(command);
+        return Doors.of(key)
+                .or(() -> view.node(key).map(Node::getRequestId).flatMap(Doors::of))
+                .map(door -> {
+                    SpecificRecord copy = SpecificData.get().deepCopy(command.getSchema(), command);
+                    copy.put(by.pos(), new Actor(door.name(), true, null));
+                    return copy;
+                })
+                .orElse(command);
+    }
 
     public Executor workers() {
         return workers;

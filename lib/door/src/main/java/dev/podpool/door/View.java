@@ -37,8 +37,8 @@ public final class View implements Follower.Listener {
             List.of(Topic.REQUEST_STATUS, Topic.NODES, Topic.CAPACITY, Topic.CONFIG, Topic.FINDINGS);
     private static final int RECENT = 1_000;
 
-/** Metadata can make a status a hundred times its usual size. */
-private static final int RECENT_CHARACTERS = 4 << 20;
+    /** Metadata can make a status a hundred times its usual size. */
+    private static final int RECENT_CHARACTERS = 4 << 20;
 
     /** Hears of each change on the feeding thread. {@code before} is null for what is new. */
     public interface Observer {
@@ -66,7 +66,7 @@ private static final int RECENT_CHARACTERS = 4 << 20;
     /** The last statuses that ended a request or came in a reply, oldest first. */
     private final Map<String, RequestStatus> recent = new LinkedHashMap<>();
 
-private long recentCharacters;
+    private long recentCharacters;
 
     private final Map<String, List<Waiter>> waiters = new HashMap<>();
 
@@ -164,25 +164,29 @@ private long recentCharacters;
     /** Takes a status that may be ahead of the topic, so that whoever caused it reads nothing older afterwards. */
     public synchronized void remember(RequestStatus status) {
         RequestStatus known = forgetRecent(status.getId());
-RequestStatus kept = known == null ? status : newer(known, status);
-recent.put(status.getId(), kept);
-recentCharacters += characters(kept);
-while (recent.size() > RECENT || recentCharacters > RECENT_CHARACTERS) {
+        RequestStatus kept = known == null ? status : newer(known, status);
+        recent.put(status.getId(), kept);
+        recentCharacters += characters(kept);
+        while (recent.size() > RECENT || recentCharacters > RECENT_CHARACTERS) {
             String oldest = recent.keySet().iterator().next();
             forgetRecent(oldest);
-forgetAlias(oldest);
-}
-}
+            forgetAlias(oldest);
+        }
+    }
 
-private @Nullable RequestStatus forgetRecent(String id) {
-RequestStatus status = recent.remove(id);
-recentCharacters -= status == null ? 0 : characters(status);
-return status;
-}
+    private @Nullable RequestStatus forgetRecent(String id) {
+        RequestStatus status = recent.remove(id);
+        recentCharacters -= status == null ? 0 : characters(status);
+        return status;
+    }
 
-private static int characters(RequestStatus status) {
-return status.getLabels().stream().mapToInt(String::length).sum() + status.getMetadata().entrySet().stream().mapToInt(entry -> entry.getKey().length() + entry.getValue().length()).sum();
-}
+    private static int characters(RequestStatus status) {
+        return status.getLabels().stream().mapToInt(String::length).sum()
+                + status.getMetadata().entrySet().stream()
+                        .mapToInt(entry ->
+                                entry.getKey().length() + entry.getValue().length())
+                        .sum();
+    }
 
     /** A request's own id, given that or the alias that a door shows for one that is open or has just ended. */
     public synchronized String requestId(String idOrAlias) {

@@ -1,12 +1,11 @@
 package dev.podpool.request.access;
-import java.util.Objects;
-import dev.podpool.events.Template;
-import dev.podpool.client.Configs;
 
+import dev.podpool.client.Configs;
 import dev.podpool.config.yaml.Spelling;
 import dev.podpool.door.AllocatorLink;
 import dev.podpool.events.Config;
 import dev.podpool.events.ConfigInForce;
+import dev.podpool.events.Template;
 import dev.podpool.events.Tenant;
 import dev.podpool.runtime.Loop;
 import dev.podpool.runtime.Service;
@@ -14,6 +13,7 @@ import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -69,9 +69,17 @@ public final class TokenWatcher implements Service {
         Set<String> known = new TreeSet<>();
         config.getTenants().stream().map(Tenant::getName).forEach(known::add);
         boolean unlistedExpected = known.remove("*") || known.isEmpty();
-Configs.templates(config).map(Template::getTenants).filter(Objects::nonNull).forEach(known::addAll);
+        Set<String> admitted = new TreeSet<>();
+        Configs.templates(config)
+                .map(Template::getTenants)
+                .filter(Objects::nonNull)
+                .forEach(admitted::addAll);
+        // A name in a label's tenants may itself be a slip, so those with limits make the better suggestion.
+        if (known.isEmpty()) {
+            known.addAll(admitted);
+        }
         return named.stream()
-                .filter(tenant -> !known.contains(tenant))
+                .filter(tenant -> !known.contains(tenant) && !admitted.contains(tenant))
                 .sorted()
                 .flatMap(tenant -> Spelling.meant(tenant, known)
                         .or(() -> unlistedExpected

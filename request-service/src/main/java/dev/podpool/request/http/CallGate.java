@@ -1,8 +1,4 @@
 package dev.podpool.request.http;
-import reactor.core.scheduler.Schedulers;
-import reactor.core.publisher.Flux;
-import io.netty.channel.Channel;
-import io.micronaut.http.MutableHttpResponse;
 
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.limits.CallSlot;
@@ -11,13 +7,17 @@ import dev.podpool.request.limits.TenantRate;
 import io.micronaut.core.order.Ordered;
 import io.micronaut.http.HttpHeaders;
 import io.micronaut.http.HttpRequest;
+import io.micronaut.http.MutableHttpResponse;
 import io.micronaut.http.annotation.RequestFilter;
 import io.micronaut.http.annotation.ResponseFilter;
 import io.micronaut.http.annotation.ServerFilter;
 import io.micronaut.http.filter.ServerFilterPhase;
 import io.micronaut.http.server.netty.NettyHttpRequest;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
 
 /** Counts every call against its tenant, before its body is read. */
 @ServerFilter(ServerFilter.MATCH_ALL_PATTERN)
@@ -46,11 +46,12 @@ final class CallGate implements Ordered {
 
     @ResponseFilter
     void finish(HttpRequest<?> request, MutableHttpResponse<?> response) {
-// Micronaut logs a stack trace for a chunk that another thread hands it just as the client leaves.
-if (response.body() instanceof Flux<?> chunks) {
-Channel channel = channel(request);
-response.body(chunks.publishOn(Schedulers.fromExecutor(channel.eventLoop()), 1).takeWhile(chunk -> channel.isActive()));
-}
+        // Micronaut logs a stack trace for a chunk that another thread hands it just as the client leaves.
+        if (response.body() instanceof Flux<?> chunks) {
+            Channel channel = channel(request);
+            response.body(chunks.publishOn(Schedulers.fromExecutor(channel.eventLoop()), 1)
+                    .takeWhile(chunk -> channel.isActive()));
+        }
         request.getAttribute(LEAVE, Runnable.class).ifPresent(Runnable::run);
     }
 
@@ -65,10 +66,10 @@ response.body(chunks.publishOn(Schedulers.fromExecutor(channel.eventLoop()), 1).
     }
 
     private static Channel channel(HttpRequest<?> request) {
-return ((NettyHttpRequest<?>) request).getChannelHandlerContext().channel();
-}
+        return ((NettyHttpRequest<?>) request).getChannelHandlerContext().channel();
+    }
 
-/** No more of a body than the limit for JSON is ever held. */
+    /** No more of a body than the limit for JSON is ever held. */
     private static int bytes(HttpRequest<?> request) {
         long body = request.getHeaders().contains(HttpHeaders.TRANSFER_ENCODING)
                 ? HttpApi.MAX_BODY_BYTES

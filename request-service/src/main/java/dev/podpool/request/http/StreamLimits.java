@@ -1,12 +1,12 @@
 package dev.podpool.request.http;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
 
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.limits.CallSlot;
 import dev.podpool.request.limits.TenantLimits;
 import dev.podpool.request.limits.TenantRate;
 import jakarta.inject.Singleton;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Flux;
 
 /** Bounds the calls that hold a Kafka consumer or a timer for as long as they last. */
@@ -14,7 +14,7 @@ import reactor.core.publisher.Flux;
 final class StreamLimits {
     private static final int SUBSCRIPTION_SECONDS = 10;
 
-private final TenantLimits limits;
+    private final TenantLimits limits;
 
     StreamLimits(TenantLimits limits) {
         this.limits = limits;
@@ -28,13 +28,15 @@ private final TenantLimits limits;
 
     <T> Flux<T> occupying(Caller caller, CallSlot kind, int count, Flux<T> stream) {
         // Once the stream is subscribed to, a refusal could no longer be an ordinary answer.
-Runnable leave = limits.occupy(caller, kind, count);
-var subscribed = new CompletableFuture<Boolean>();
-// Nobody subscribes to the body for a HEAD, or for a client that has already left.
-var unused = subscribed.orTimeout(SUBSCRIPTION_SECONDS, TimeUnit.SECONDS).exceptionally(never -> {
-leave.run();
-return false;
-});
-return stream.doOnSubscribe(subscription -> subscribed.complete(true)).doFinally(signal -> leave.run());
+        Runnable leave = limits.occupy(caller, kind, count);
+        var subscribed = new CompletableFuture<Boolean>();
+        // Nobody subscribes to the body for a HEAD, or for a client that has already left.
+        var unused = subscribed
+                .orTimeout(SUBSCRIPTION_SECONDS, TimeUnit.SECONDS)
+                .exceptionally(never -> {
+                    leave.run();
+                    return false;
+                });
+        return stream.doOnSubscribe(subscription -> subscribed.complete(true)).doFinally(signal -> leave.run());
     }
 }

@@ -1,7 +1,4 @@
 package dev.podpool.request.http;
-import dev.podpool.events.NodesRequested;
-import dev.podpool.request.access.Secrets;
-import dev.podpool.door.DoorKey;
 
 import static dev.podpool.request.http.IdentityProvider.claims;
 import static dev.podpool.request.http.IdentityProvider.in;
@@ -9,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.nimbusds.jwt.PlainJWT;
+import dev.podpool.door.DoorKey;
+import dev.podpool.events.NodesRequested;
+import dev.podpool.request.access.Secrets;
 import java.io.InputStream;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -178,24 +178,37 @@ class AccessTest extends WithApi {
     }
 
     @Test
-void aDoorsNodeIsEnteredByThatDoorAndAdminsOnly() throws Exception {
-var key = new DoorKey(new Secrets(secrets).sealingKey(), "ci");
-link.send(NodesRequested.newBuilder().setId("ci:job-7:1").setTenant("blue").setLabels(List.of("fedora")).setCredentialKey(key.publicKey()).build()).join();
-String node = blue.get("/v1/requests/job-7?wait=60").text("/nodes/0/id");
+    void aDoorsNodeIsEnteredByThatDoorAndAdminsOnly() throws Exception {
+        var key = new DoorKey(new Secrets(secrets).sealingKey(), "ci");
+        link.send(NodesRequested.newBuilder()
+                        .setId("ci:job-7:1")
+                        .setTenant("blue")
+                        .setLabels(List.of("fedora"))
+                        .setCredentialKey(key.publicKey())
+                        .build())
+                .join();
+        String node = blue.get("/v1/requests/job-7?wait=60").text("/nodes/0/id");
 
-assertThat(blue.get("/v1/requests/job-7").json().toString()).doesNotContain("token");
-blue.get("/v1/nodes/" + node + "/credential").problem(403);
-admin.as(login.sign(claims())).get("/v1/nodes/" + node + "/credential").problem(403);
-assertThat(admin.get("/v1/nodes/" + node + "/credential").text("/credential/token")).isEqualTo(AllocatorInMemory.tokenOf(node));
-blue.post("/v1/requests", "{'labels': ['fedora'], 'id': 'ci:next'}").problem(403);
+        assertThat(blue.get("/v1/requests/job-7").json().toString()).doesNotContain("token");
+        blue.get("/v1/nodes/" + node + "/credential").problem(403);
+        admin.as(login.sign(claims())).get("/v1/nodes/" + node + "/credential").problem(403);
+        assertThat(admin.get("/v1/nodes/" + node + "/credential").text("/credential/token"))
+                .isEqualTo(AllocatorInMemory.tokenOf(node));
+        blue.post("/v1/requests", "{'labels': ['fedora'], 'id': 'ci:next'}").problem(403);
 
-assertThat(blue.get("/v1/events?request=job-7").lines().get(0).path("by").asText()).isEqualTo("ci");
-assertThat(blue.get("/v1/requests/job-7/explanation").text("/request/id")).isEqualTo("ci:job-7:1");
-assertThat(blue.post("/v1/requests/job-7/renew", "{}").text("/id")).isEqualTo("ci:job-7:1");
-assertThat(blue.delete("/v1/requests/job-7").text("/state")).isEqualTo("released");
-}
+        assertThat(blue.get("/v1/events?request=job-7")
+                        .lines()
+                        .get(0)
+                        .path("by")
+                        .asText())
+                .isEqualTo("ci");
+        assertThat(blue.get("/v1/requests/job-7/explanation").text("/request/id"))
+                .isEqualTo("ci:job-7:1");
+        assertThat(blue.post("/v1/requests/job-7/renew", "{}").text("/id")).isEqualTo("ci:job-7:1");
+        assertThat(blue.delete("/v1/requests/job-7").text("/state")).isEqualTo("released");
+    }
 
-@Test
+    @Test
     void jwtsWorkAsRealProvidersIssueThem() throws Exception {
         List<String> groups = IntStream.range(0, 600)
                 .mapToObj(i -> "a-group-with-a-long-name-" + i)

@@ -1,14 +1,13 @@
 package dev.podpool.request.http;
-import org.slf4j.LoggerFactory;
-import ch.qos.logback.core.read.ListAppender;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.Level;
-import dev.podpool.events.NodesRequested;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import dev.podpool.events.NodesRequested;
 import dev.podpool.request.access.Caller;
 import dev.podpool.request.limits.CallSlot;
 import dev.podpool.request.limits.LimitExceededException;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** With a hundredth of the rates: bursts of 300 calls, 200 commands and 164 KiB of text. */
 class LimitsTest extends WithApi {
@@ -124,36 +124,40 @@ class LimitsTest extends WithApi {
     }
 
     @Test
-void clientsThatLeaveInTheMiddleOfAListingLeaveNoSlotAndNoWarning() throws IOException {
-IntStream.range(0, 1_000).forEach(i -> link.send(NodesRequested.newBuilder().setId("many-" + i).setLabels(List.of("fedora")).build()).join());
-var warnings = new ListAppender<ILoggingEvent>();
-var log = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
-var before = log.getLevel();
-warnings.start();
-log.setLevel(Level.WARN);
-log.addAppender(warnings);
-try {
-for (int i = 0; i < 30; i++) {
-try (Socket reader = begin(admin, "GET /v1/requests", "")) {
-assertThat(reader.getInputStream().readNBytes(40_000)).hasSize(40_000);
-}
-}
-eventually().ignoreExceptions().untilAsserted(() -> {
-List<Runnable> taken = new ArrayList<>();
-try {
-IntStream.range(0, 16).forEach(i -> taken.add(limits.occupy(Caller.ADMIN, CallSlot.LISTING, 64)));
-} finally {
-taken.forEach(Runnable::run);
-}
-});
-assertThat(warnings.list).isEmpty();
-} finally {
-log.detachAppender(warnings);
-log.setLevel(before);
-}
-}
+    void clientsThatLeaveInTheMiddleOfAListingLeaveNoSlotAndNoWarning() throws IOException {
+        IntStream.range(0, 1_000).forEach(i -> link.send(NodesRequested.newBuilder()
+                        .setId("many-" + i)
+                        .setLabels(List.of("fedora"))
+                        .build())
+                .join());
+        var warnings = new ListAppender<ILoggingEvent>();
+        var log = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+        var before = log.getLevel();
+        warnings.start();
+        log.setLevel(Level.WARN);
+        log.addAppender(warnings);
+        try {
+            for (int i = 0; i < 30; i++) {
+                try (Socket reader = begin(admin, "GET /v1/requests", "")) {
+                    assertThat(reader.getInputStream().readNBytes(40_000)).hasSize(40_000);
+                }
+            }
+            eventually().ignoreExceptions().untilAsserted(() -> {
+                List<Runnable> taken = new ArrayList<>();
+                try {
+                    IntStream.range(0, 16).forEach(i -> taken.add(limits.occupy(Caller.ADMIN, CallSlot.LISTING, 64)));
+                } finally {
+                    taken.forEach(Runnable::run);
+                }
+            });
+            assertThat(warnings.list).isEmpty();
+        } finally {
+            log.detachAppender(warnings);
+            log.setLevel(before);
+        }
+    }
 
-private boolean isFull(CallSlot kind) {
+    private boolean isFull(CallSlot kind) {
         Object lock = limits;
         synchronized (lock) {
             try {

@@ -1,6 +1,4 @@
 package dev.podpool.request.view;
-import dev.podpool.events.RequestState;
-import java.util.Map;
 
 import static dev.podpool.events.RequestState.FULFILLED;
 import static dev.podpool.events.RequestState.LAUNCHING;
@@ -12,9 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podpool.door.View;
 import dev.podpool.events.NodeState;
+import dev.podpool.events.RequestState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.kafka.Topic;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -90,17 +90,16 @@ class ViewTest {
         assertThat(wait.join()).isEqualTo(status("job", 2, LAUNCHING));
     }
 
+    @Test
+    void largeRequestsThatHaveEndedAreForgottenSooner() {
+        var large = new View();
+        for (int i = 0; i < 200; i++) {
+            var ended = Samples.status("job-" + i, 1, RequestState.FAILED);
+            ended.setMetadata(Map.of("k", "x".repeat(65_000)));
+            large.on(Topic.REQUEST_STATUS, ended.getId(), ended);
+        }
 
-@Test
-void largeRequestsThatHaveEndedAreForgottenSooner() {
-var large = new View();
-for (int i = 0; i < 200; i++) {
-var ended = Samples.status("job-" + i, 1, RequestState.FAILED);
-ended.setMetadata(Map.of("k", "x".repeat(65_000)));
-large.on(Topic.REQUEST_STATUS, ended.getId(), ended);
-}
-
-assertThat(large.recentlyFinished()).hasSize(64);
-assertThat(large.request("job-199")).isPresent();
-}
+        assertThat(large.recentlyFinished()).hasSize(64);
+        assertThat(large.request("job-199")).isPresent();
+    }
 }

@@ -1,6 +1,4 @@
 package dev.podpool.bench;
-import java.nio.file.StandardOpenOption;
-import java.util.UUID;
 
 import static dev.podpool.testbed.Installation.eventually;
 
@@ -22,6 +20,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,12 +49,12 @@ final class Subject implements AutoCloseable {
     private final Child process;
 
     Subject(Cluster cluster, boolean withZuul) {
-this(cluster, withZuul, Map.of());
-}
+        this(cluster, withZuul, Map.of());
+    }
 
-Subject(Cluster cluster, boolean withZuul, Map<String, String> settings) {
-var environment = new TreeMap<>(settings);
-environment.put("KUBECONFIG", cluster.kubeconfig().toString());
+    Subject(Cluster cluster, boolean withZuul, Map<String, String> settings) {
+        var environment = new TreeMap<>(settings);
+        environment.put("KUBECONFIG", cluster.kubeconfig().toString());
         this.cluster = cluster;
         zooKeeper = withZuul ? TlsZooKeeper.start() : null;
         Stream.of("open", "ten", "five").forEach(pool -> namespaces.put(pool, cluster.newNamespace("bench-" + pool)));
@@ -163,23 +163,35 @@ environment.put("KUBECONFIG", cluster.kubeconfig().toString());
     }
 
     URI url() {
-return url;
-}
+        return url;
+    }
 
-/** Returns the tenant's token, once that works. */
-String addTenant(String name) throws IOException {
-String token = UUID.randomUUID().toString();
-Files.writeString(folder.resolve("data/tokens"), token + " tenant " + name + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-eventually().ignoreExceptions().until(() -> new HttpRequester(url, token).call("GET", "/v1/pools", "").join().isArray());
-return token;
-}
+    /** Returns the tenant's token, once that works. */
+    String addTenant(String name) throws IOException {
+        String token = UUID.randomUUID().toString();
+        Files.writeString(
+                folder.resolve("data/tokens"),
+                token + " tenant " + name + "\n",
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
+        eventually().ignoreExceptions().until(() -> new HttpRequester(url, token)
+                .call("GET", "/v1/pools", "")
+                .join()
+                .isArray());
+        return token;
+    }
 
-/** Kafka's index files are sparse, so this asks for the blocks. */
-long dataMegabytes() {
-return Long.parseLong(Programs.run(List.of("sh", "-c", "du -sm \"$0\" 2>/dev/null | cut -f1", folder.resolve("data").toString())).strip());
-}
+    /** Kafka's index files are sparse, so this asks for the blocks. */
+    long dataMegabytes() {
+        return Long.parseLong(Programs.run(List.of(
+                        "sh",
+                        "-c",
+                        "du -sm \"$0\" 2>/dev/null | cut -f1",
+                        folder.resolve("data").toString()))
+                .strip());
+    }
 
-private String token() throws IOException {
+    private String token() throws IOException {
         return Files.readString(folder.resolve("data/admin-token")).strip();
     }
 

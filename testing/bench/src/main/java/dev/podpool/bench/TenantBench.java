@@ -42,11 +42,33 @@ final class TenantBench {
     private record Load(String name, int clients, boolean hangsUp, IntFunction<Call> calls) {}
 
     private static final List<Load> LOADS = List.of(
-            new Load("Waiters that name made-up providers", 64, false, i -> ask("\"id\": \"w%d\", \"labels\": [\"ten\"], \"provider\": \"p%d\"".formatted(i, i))),
-            new Load("Explanations", 200, false, i -> new Call("/v1/requests/w" + (100 + i % 400) + "/explanation", "")),
+            new Load(
+                    "Waiters that name made-up providers",
+                    64,
+                    false,
+                    i -> ask("\"id\": \"w%d\", \"labels\": [\"ten\"], \"provider\": \"p%d\"".formatted(i, i))),
+            new Load(
+                    "Explanations", 200, false, i -> new Call("/v1/requests/w" + (100 + i % 400) + "/explanation", "")),
             new Load("Long polls that are closed", 64, true, i -> new Call("/v1/requests/w100?wait=600", "")),
-            new Load("Listings, pages and reports", 64, false, i -> new Call(List.of("/v1/requests", "/request-list", "/v1/overview?limit=5000", "/v1/events", "/v1/usage").get(i % 5), "")),
-            new Load("Large requests that wait, or fail at once", 16, false, i -> ask("\"labels\": [\"%s\"], \"metadata\": %s".formatted(i % 2 == 0 ? "ten" : "none", LONG_METADATA))));
+            new Load(
+                    "Listings, pages and reports",
+                    64,
+                    false,
+                    i -> new Call(
+                            List.of(
+                                            "/v1/requests",
+                                            "/request-list",
+                                            "/v1/overview?limit=5000",
+                                            "/v1/events",
+                                            "/v1/usage")
+                                    .get(i % 5),
+                            "")),
+            new Load(
+                    "Large requests that wait, or fail at once",
+                    16,
+                    false,
+                    i -> ask("\"labels\": [\"%s\"], \"metadata\": %s"
+                            .formatted(i % 2 == 0 ? "ten" : "none", LONG_METADATA))));
 
     private final URI url;
     private final String token;
@@ -69,7 +91,8 @@ final class TenantBench {
             var unusedWarmUp = waits(quiet, phase);
             double usual = waits(quiet, phase).median();
             double worst = usual;
-            System.out.println("| The other tenant sends | Median wait, ms | p95 | Its answers | Data folder, MB |\n|---|---|---|---|---|");
+            System.out.println(
+                    "| The other tenant sends | Median wait, ms | p95 | Its answers | Data folder, MB |\n|---|---|---|---|---|");
             System.out.printf("| Nothing | %s | | | %d |%n", Samples.format(usual), subject.dataMegabytes());
             for (Load load : LOADS) {
                 ExecutorService clients = noisy.begin(load);
@@ -81,10 +104,17 @@ final class TenantBench {
                     clients.awaitTermination(1, TimeUnit.MINUTES);
                 }
                 worst = Math.max(worst, waits.median());
-                System.out.printf("| %s | %s | %s | %s | %d |%n", load.name(), Samples.format(waits.median()), Samples.format(waits.percentile(95)), noisy.answers, subject.dataMegabytes());
+                System.out.printf(
+                        "| %s | %s | %s | %s | %d |%n",
+                        load.name(),
+                        Samples.format(waits.median()),
+                        Samples.format(waits.percentile(95)),
+                        noisy.answers,
+                        subject.dataMegabytes());
             }
             if (worst > WORST_RATIO * usual) {
-                throw new IllegalStateException("the wait grew to %s times its usual".formatted(Samples.format(worst / usual)));
+                throw new IllegalStateException(
+                        "the wait grew to %s times its usual".formatted(Samples.format(worst / usual)));
             }
         }
     }
@@ -109,7 +139,8 @@ final class TenantBench {
             clients.execute(() -> {
                 try {
                     while (true) {
-                        answers.merge(send(load.calls().apply(sent.incrementAndGet()), load.hangsUp()), 1, Integer::sum);
+                        answers.merge(
+                                send(load.calls().apply(sent.incrementAndGet()), load.hangsUp()), 1, Integer::sum);
                         Thread.sleep(1000L * load.clients() / CALLS_PER_SECOND);
                     }
                 } catch (InterruptedException e) {
@@ -122,8 +153,14 @@ final class TenantBench {
 
     /** Returns the status. It reads at most a megabyte of the answer, as a client that loses interest does. */
     private String send(Call call, boolean hangUp) {
-        String request = "%s %s HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
-                .formatted(call.body().isEmpty() ? "GET" : "POST", call.path(), token, call.body().length(), call.body());
+        String request =
+                "%s %s HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
+                        .formatted(
+                                call.body().isEmpty() ? "GET" : "POST",
+                                call.path(),
+                                token,
+                                call.body().length(),
+                                call.body());
         try (var socket = new Socket(url.getHost(), url.getPort())) {
             socket.setSoTimeout(hangUp ? 20 : 3_000);
             socket.getOutputStream().write(request.getBytes(UTF_8));
