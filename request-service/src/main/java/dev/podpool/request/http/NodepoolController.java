@@ -24,6 +24,7 @@ import io.micronaut.security.authentication.AuthorizationException;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -121,6 +122,9 @@ final class NodepoolController {
         }
         Stream<String> lines = Table.lines(shown.stream().map(Column::heading).toList(), () -> rows.get()
                 .map(row -> Column.json(shown, row).values()));
-        return reads.text(payer, all.size(), lines.map(line -> line + "\n")).contentType("text/plain;charset=utf-8");
+        // As in Nodepool, the last line has no line break.
+        var begun = new AtomicBoolean();
+        return reads.text(payer, all.size(), lines.map(line -> begun.getAndSet(true) ? "\n" + line : line))
+                .contentType("text/plain;charset=utf-8");
     }
 }

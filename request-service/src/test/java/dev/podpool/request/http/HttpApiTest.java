@@ -145,7 +145,7 @@ class HttpApiTest extends WithApi {
                 .join());
 
         assertThat(admin.get("/v1/requests").json()).hasSize(500);
-        assertThat(admin.get("/request-list").body()).hasLineCount(504);
+        assertThat(admin.get("/request-list").body()).hasLineCount(504).endsWith("-+");
         assertThat(Http.call(admin.request("/request-list").header("Accept", "application/json"))
                         .json())
                 .hasSize(500);
