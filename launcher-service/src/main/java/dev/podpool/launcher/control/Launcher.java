@@ -6,6 +6,7 @@ import dev.podpool.events.NodePhase;
 import dev.podpool.events.NodeStatus;
 import dev.podpool.kubernetes.Contexts;
 import dev.podpool.launcher.kubernetes.CallRefusedException;
+import dev.podpool.launcher.kubernetes.PartCalls;
 import dev.podpool.launcher.manifests.ObjectNames;
 import dev.podpool.launcher.rules.CallRefusal;
 import dev.podpool.launcher.rules.NodeKnowledge;
@@ -126,6 +127,7 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
             WatchedSite place = places.of(node.getInstallation(), node.getSite());
             tracked = track(place, id);
             tracked.place = place;
+            tracked.confirmedStray = false;
             recorded.put(id, tracked);
         }
         owned.set(recorded.size());
@@ -231,6 +233,10 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         }
         NodeStep step = planner.next(
                 tracked.known, new SiteView(place.watching, place.runner.cordons::include), clock.instant());
+        if (step.phase() == NodePhase.STRAY && !tracked.confirmedStray) {
+            confirmStray(tracked);
+            return;
+        }
         if (step.phase() != null) {
             report(tracked, tracked.status(step.phase(), step.reason(), step.parts()));
         }
@@ -243,6 +249,23 @@ public final class Launcher implements Orders.Listener, AutoCloseable {
         } else {
             perform(tracked, step, node);
         }
+    }
+
+    /** A watch that lags still shows what a peer has deleted, and reporting that would bring a deleted node back. */
+    private void confirmStray(TrackedNode tracked) {
+        WatchedSite place = tracked.place;
+        tracked.busy = true;
+        var unused = PartCalls.missing(place.runner.api, place.key.driver(), tracked.known.observed.parts())
+                .whenComplete((missing, failure) -> post(() -> {
+                    tracked.busy = false;
+                    if (failure != null) {
+                        wake(tracked, clock.instant().plusSeconds(1));
+                        return;
+                    }
+                    missing.forEach(tracked.known::sawGone);
+                    tracked.confirmedStray = tracked.known.node() == null;
+                    step(tracked);
+                }));
     }
 
     private void perform(TrackedNode tracked, NodeStep step, Node node) {

@@ -35,6 +35,9 @@ final class TrackedNode {
 
     Instant reportedAt = Instant.EPOCH;
 
+    /** The API server has confirmed the parts that have no record, since a watch last spoke of them. */
+    boolean confirmedStray;
+
     final Alarm alarm;
 
     /** Where a part was last seen that no record explains. */
@@ -95,6 +98,7 @@ final class TrackedNode {
     /** Takes a part that a watch shows. */
     void saw(WatchedSite source, NodePart part, Instant now) {
         known.saw(part, now);
+        confirmedStray = false;
         if (known.node() == null || !known.observed.isOwn(part)) {
             foreignPlace = source;
         }

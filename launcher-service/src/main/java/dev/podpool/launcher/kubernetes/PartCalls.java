@@ -118,6 +118,25 @@ public record PartCalls(ApiServer api, Node node) {
                 });
     }
 
+    /** Those of the parts that the API server no longer has. It lists, since the account may not get claims. */
+    public static CompletableFuture<List<NodePart>> missing(ApiServer api, SiteDriver driver, List<NodePart> parts) {
+        return all(parts.stream()
+                        .map(part -> {
+                            String kind = part.is(Kind.POD) ? "pods" : "persistentvolumeclaims";
+                            String path = part.is(Kind.NAMESPACE)
+                                    ? driver.namespaces()
+                                    : ApiServer.core(part.namespace(), kind);
+                            return api.call("GET", path + "?fieldSelector=metadata.name%3D" + part.name(), null)
+                                    .thenApply(listing -> Optional.of(part).filter(asked -> listing.path("items")
+                                            .valueStream()
+                                            .noneMatch(item -> item.at("/metadata/uid")
+                                                    .asText()
+                                                    .equals(asked.uid()))));
+                        })
+                        .toList())
+                .thenApply(gone -> gone.stream().flatMap(Optional::stream).toList());
+    }
+
     static ObjectNode deleteOptions() {
         return JsonNodeFactory.instance
                 .objectNode()

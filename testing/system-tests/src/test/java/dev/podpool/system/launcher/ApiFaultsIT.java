@@ -311,6 +311,31 @@ class ApiFaultsIT extends WithBroker {
     }
 
     @Case
+    void aPodThatOnlyALaggingWatchStillShowsIsNoStray() {
+        try (var stage = Stage.on(rig)) {
+            Node node = stage.node();
+            rig.use(node);
+            var frozen = new AtomicBoolean();
+            stage.proxy.handler = call -> {
+                if (call.is("WATCH", "pods")) {
+                    call.begin(200);
+                    frozen.set(true);
+                    new CountDownLatch(1).await();
+                }
+                call.forward();
+            };
+            stage.proxy.cutWatches();
+            eventually(frozen::get);
+            stage.pool.pod(node).withGracePeriod(0).delete();
+            stage.proxy.calls.clear();
+
+            rig.order(node, NodeState.DELETED);
+            eventually(() -> stage.proxy.count("GET", "pods") > 0);
+            steadily(() -> rig.outcomes(node).equals(List.of(READY)));
+        }
+    }
+
+    @Case
     void aTokenThatStopsWorkingIsReadAgain() {
         try (var stage = Stage.on(rig)) {
             rig.kubeconfig.put(stage.pool.name(), stage.proxy.address(), "expired");
