@@ -6,8 +6,10 @@ client_flags=(--kubeconfig /run/cluster/inner-kubeconfig --kube-api-qps 5000 --k
 
 start_control_plane() {
   local default_node_selector=$1 port
-  # On tmpfs, since the data need not outlive the cluster.
-  start etcd etcd --data-dir /run/etcd --logger zap --log-level warn
+  # On tmpfs, since the data need not outlive the cluster. Its default addresses would need localhost in /etc/hosts.
+  start etcd etcd --data-dir /run/etcd --logger zap --log-level warn --listen-peer-urls http://127.0.0.1:2380 \
+    --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379 \
+    --initial-advertise-peer-urls http://127.0.0.1:2380 --initial-cluster default=http://127.0.0.1:2380
   port=$(publish_api)
   write_credentials "$port"
   cat >"$state/admission.yaml" <<YAML
