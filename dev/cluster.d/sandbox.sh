@@ -40,7 +40,9 @@ create_cgroups() {
   local suffix mount_point options controllers own folder
   suffix=$(cksum <<<"$state" | cut -d' ' -f1)
   if [[ -e /sys/fs/cgroup/cgroup.controllers ]]; then
-    # With cgroup v2, only a cgroup without processes, or the root, can hand controllers down.
+    # With cgroup v2, only a cgroup without processes, or the root, can hand controllers down. systemd leaves
+    # those that no unit needs switched off there, such as cpu, without which no container starts.
+    sed -E 's/[a-z_]+/+&/g' /sys/fs/cgroup/cgroup.controllers >/sys/fs/cgroup/cgroup.subtree_control
     echo "/sys/fs/cgroup/podpool-$name-$suffix"
   else
     # With v1 the cluster stays below its caller, and so within the caller's limits.
