@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,7 +47,7 @@ record RemovalPlan(
         List<HasMetadata> rest,
         List<InstallStep> kept,
         List<String> inUse,
-        SortedSet<String> others) {
+        NavigableSet<String> others) {
 
     private static final List<Class<? extends HasMetadata>> OF_THE_ACCOUNT = List.of(
             ClusterRoleBinding.class,
@@ -84,7 +84,7 @@ record RemovalPlan(
         List<HasMetadata> account = OF_THE_ACCOUNT.stream()
                 .flatMap(type -> labelled(admin, type, MADE_BY_INIT, home).stream())
                 .toList();
-        SortedSet<String> others = account.stream()
+        NavigableSet<String> others = account.stream()
                 .filter(RoleBinding.class::isInstance)
                 .map(binding -> binding.getMetadata().getNamespace())
                 .distinct()

@@ -52,8 +52,7 @@ final class PageBench {
                                 "PODPOOL_HTTP_PORT", "0",
                                 "PODPOOL_STATE_DIR", folder.resolve("state").toString(),
                                 "PODPOOL_SECRETS_DIR",
-                                        folder.write("admin-token", TOKEN)
-                                                .getParent()
+                                        folder.write("admin-token", TOKEN).resolveSibling("")
                                                 .toString())),
                         new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
             eventually().until(service::ready);

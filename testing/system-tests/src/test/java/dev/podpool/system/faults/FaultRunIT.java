@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The short runs. {@code dev/bench faults standalone-faults} makes the long ones. */
 class FaultRunIT {
     @ParameterizedTest
-    @EnumSource(names = "REPLICATED")
+    @EnumSource
     void theGuaranteesHoldThroughEveryKindOfFault(Fault.Target target) throws Exception {
         long seed = Long.getLong("seed", 1);
 
