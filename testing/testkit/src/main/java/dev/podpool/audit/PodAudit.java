@@ -32,18 +32,13 @@ public final class PodAudit {
         @Nullable
         Instant wentAt;
 
-        @Nullable
-        Instant nodeDeletedAt;
+        boolean outlivedItsNode;
 
         boolean forgotten;
 
         SeenPod(String node, Instant existedBy) {
             this.node = node;
             this.existedBy = existedBy;
-        }
-
-        boolean outlivedItsNode() {
-            return nodeDeletedAt != null;
         }
     }
 
@@ -54,6 +49,7 @@ public final class PodAudit {
     private final Map<String, List<SeenPod>> byNode = new HashMap<>();
     private final Set<SeenPod> present = new HashSet<>();
     private final Map<String, Instant> deletedAt = new HashMap<>();
+    private final Set<String> cameBack = new HashSet<>();
     private final List<Period> faults = new ArrayList<>();
 
     /** The pods that existed at each moment when there were too many. */
@@ -74,7 +70,6 @@ public final class PodAudit {
             return;
         }
         var pod = new SeenPod(node, existedBy);
-        pod.nodeDeletedAt = deletedAt.get(node);
         byUid.put(uid, pod);
         byNode.computeIfAbsent(node, id -> new ArrayList<>()).add(pod);
         present.add(pod);
@@ -102,23 +97,24 @@ public final class PodAudit {
         return byNode.getOrDefault(node, List.of()).stream().anyMatch(present::contains);
     }
 
-    /** @param survivors the UIDs of the node's pods that the API server still had after this record was written */
-    public void nodeDeleted(Node node, List<String> survivors) {
-        Instant first = deletedAt.computeIfAbsent(node.getId(), id -> node.getStateSince());
-        for (SeenPod pod : byNode.getOrDefault(node.getId(), List.of())) {
-            if (pod.existedBy.isAfter(first)
-                    || survivors.stream().map(byUid::get).anyMatch(pod::equals)) {
-                pod.nodeDeletedAt = first;
-            }
+    public void nodeDeleted(Node node) {
+        deletedAt.putIfAbsent(node.getId(), node.getStateSince());
+    }
+
+    /** The API server still had this pod after its node was recorded as deleted. A watch cannot prove that: it may lag. */
+    public void survived(String uid) {
+        SeenPod pod = byUid.get(uid);
+        if (pod != null) {
+            pod.outlivedItsNode = true;
         }
     }
 
-    /** podpool itself has found a pod of a node that it had recorded as deleted. */
+    /**
+     * podpool has reported a pod of a node that it had recorded as deleted. That alone proves no pod, since a launcher
+     * that wakes from a freeze also reports those that it last saw.
+     */
     public void nodeCameBack(String node) {
-        List<SeenPod> pods = byNode.getOrDefault(node, List.of());
-        if (!pods.isEmpty()) {
-            pods.get(pods.size() - 1).nodeDeletedAt = deletedAt.get(node);
-        }
+        cameBack.add(node);
     }
 
     public void fault(Instant from, Instant to) {
@@ -128,7 +124,6 @@ public final class PodAudit {
     /** podpool may have no record of the pods that exist now, so it cannot count them until it has seen them. */
     public void dataWasLost() {
         present.forEach(pod -> pod.forgotten = true);
-        deletedAt.clear();
     }
 
     public int mostPods() {
@@ -137,7 +132,7 @@ public final class PodAudit {
     }
 
     public int latePods() {
-        return (int) byUid.values().stream().filter(PodAudit::isLate).count();
+        return (int) byUid.values().stream().filter(this::isLate).count();
     }
 
     public List<String> violations(Instant now) {
@@ -154,7 +149,7 @@ public final class PodAudit {
         for (SeenPod pod : byUid.values()) {
             if (isLate(pod)) {
                 judgeLate(pod, now, violations);
-            } else if (pod.outlivedItsNode()) {
+            } else if (pod.outlivedItsNode) {
                 violations.add("node " + pod.node + " was reported gone while its pod existed");
             }
         }
@@ -172,8 +167,11 @@ public final class PodAudit {
         }
     }
 
-    private static boolean isLate(SeenPod pod) {
-        return pod.nodeDeletedAt != null && pod.existedBy.plus(WATCH_DELAY).isAfter(pod.nodeDeletedAt);
+    private boolean isLate(SeenPod pod) {
+        Instant deleted = deletedAt.get(pod.node);
+        return deleted != null
+                && (pod.outlivedItsNode || cameBack.contains(pod.node))
+                && pod.existedBy.plus(WATCH_DELAY).isAfter(deleted);
     }
 
     private Duration timeInFaults(Instant from, Instant to) {

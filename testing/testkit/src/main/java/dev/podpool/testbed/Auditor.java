@@ -90,7 +90,11 @@ public final class Auditor implements AutoCloseable {
         // The API server rounds a creation time down to the second.
         Instant created = Instant.parse(pod.getMetadata().getCreationTimestamp());
         Instant existedBy = Collections.min(List.of(Instant.now(), created.plusSeconds(1)));
-        pods.appeared(uid(pod), pod.getMetadata().getLabels().getOrDefault(NODE_LABEL, ""), existedBy);
+        String node = pod.getMetadata().getLabels().getOrDefault(NODE_LABEL, "");
+        pods.appeared(uid(pod), node, existedBy);
+        if (records == history && history.wasDeleted(node)) {
+            survivors(node).forEach(pods::survived);
+        }
     }
 
     private synchronized void went(Pod pod, @Nullable Instant when) {
@@ -103,7 +107,8 @@ public final class Auditor implements AutoCloseable {
         } else if (event instanceof Node node && node.getSite().getPool().equals(namespace)) {
             // Records that are read a second time say nothing about the pods of this moment.
             if (records == history && node.getState() == NodeState.DELETED) {
-                pods.nodeDeleted(node, survivors(node));
+                pods.nodeDeleted(node);
+ survivors(node.getId()).forEach(pods::survived);
             } else if (records == history && history.wasDeleted(node.getId())) {
                 pods.nodeCameBack(node.getId());
             }
@@ -111,14 +116,14 @@ public final class Auditor implements AutoCloseable {
         }
     }
 
-    private List<String> survivors(Node node) {
+    private List<String> survivors(String node) {
         try {
-            return !pods.shows(node.getId())
+            return !pods.shows(node)
                     ? List.of()
                     : cluster
                             .pods()
                             .inNamespace(namespace)
-                            .withLabel(NODE_LABEL, node.getId())
+                            .withLabel(NODE_LABEL, node)
                             .list()
                             .getItems()
                             .stream()

@@ -28,9 +28,10 @@ class PlantedFaultsTest {
 
     /** Node a is recorded as deleted at 10 s, node b takes its place, and a's create lands at 12 s. */
     private void aCreateLandsLateAndStaysUntil(int second) {
-        pods.nodeDeleted(deleted("a", 10), List.of());
+        pods.nodeDeleted(deleted("a", 10));
         pods.appeared("pod-b", "b", at(11));
         pods.appeared("pod-a", "a", at(12));
+pods.survived("pod-a");
         pods.went("pod-a", at(second));
     }
 
@@ -72,12 +73,24 @@ class PlantedFaultsTest {
     void aNodeReportedGoneTooEarlyDoesNotPassForALateCreate() {
         pods.fault(at(0), at(30));
         pods.appeared("pod-a", "a", at(5));
-        pods.nodeDeleted(deleted("a", 10), List.of("pod-a"));
+        pods.nodeDeleted(deleted("a", 10));
+pods.survived("pod-a");
         pods.appeared("pod-b", "b", at(11));
         pods.nodeCameBack("a");
 
         assertThat(pods.violations(at(12)))
                 .containsExactly("2 pods existed at once: [a, b]", "node a was reported gone while its pod existed");
+        assertThat(pods.latePods()).isZero();
+    }
+
+    @Test
+    void aFrozenLaunchersMemoryOfAPodIsNoPod() {
+        pods.appeared("pod-a", "a", at(5));
+        pods.went("pod-a", at(9));
+        pods.nodeDeleted(deleted("a", 10));
+        pods.nodeCameBack("a");
+
+        assertThat(pods.violations(at(20))).isEmpty();
         assertThat(pods.latePods()).isZero();
     }
 
