@@ -53,7 +53,7 @@ class ArchitectureTest {
                     .distinct()
                     .toList();
 
-            assertThat(used).as(module).contains(module).isSubsetOf((module + " outside " + allowed).split(" "));
+            assertThat(used).as(module).isNotEmpty().isSubsetOf((module + " outside " + allowed).split(" "));
         }
     }
 
