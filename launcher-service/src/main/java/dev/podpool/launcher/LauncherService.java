@@ -16,7 +16,7 @@ import dev.podpool.launcher.rules.NodePlanner;
 import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micronaut.context.annotation.Requires;
 import jakarta.annotation.PreDestroy;
@@ -37,7 +37,11 @@ public final class LauncherService implements Service {
     private final Orders orders;
 
     LauncherService(
-            Settings settings, LauncherSettings own, ProcessSettings process, Kafka kafka, MeterRegistry meters) {
+            ServiceSettings settings,
+            LauncherSettings own,
+            ProcessSettings process,
+            Kafka kafka,
+            MeterRegistry meters) {
         int calls = own.calls();
         var stuckAfter = Duration.ofSeconds(own.stuckSeconds());
         reports = new Reports(kafka, meters);
@@ -56,7 +60,7 @@ public final class LauncherService implements Service {
     }
 
     /** Starts a launcher with no context and no HTTP port. */
-    public static LauncherService start(Settings settings, MeterRegistry meters) {
+    public static LauncherService start(ServiceSettings settings, MeterRegistry meters) {
         TopicSetup.ensure(settings.kafka());
         return new LauncherService(
                 settings,
@@ -67,7 +71,7 @@ public final class LauncherService implements Service {
     }
 
     /** Gives a process its lasting id. Launchers that share a home folder differ in their machine or their port. */
-    public static Settings withLastingId(Settings settings) {
+    public static ServiceSettings withLastingId(ServiceSettings settings) {
         var process = settings.as(ProcessSettings.class);
         String owner = "launcher-" + hostName() + "-" + process.httpPort().orElse(PORT);
         return settings.with("PODPOOL_INSTANCE_ID", process.lastingId(owner));

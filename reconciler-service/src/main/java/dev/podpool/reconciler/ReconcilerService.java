@@ -19,7 +19,7 @@ import dev.podpool.reconciler.publish.CurrentConfig;
 import dev.podpool.runtime.ConfigListener;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micronaut.context.annotation.Requires;
@@ -52,7 +52,7 @@ public final class ReconcilerService implements Service {
     private boolean failing;
 
     ReconcilerService(
-            Settings settings,
+            ServiceSettings settings,
             ReconcilerSettings own,
             Kafka kafka,
             MeterRegistry metrics,
@@ -76,7 +76,8 @@ public final class ReconcilerService implements Service {
     }
 
     /** Starts a reconciler with no context and no HTTP port. */
-    public static ReconcilerService start(Settings settings, MeterRegistry metrics, List<ConfigListener> addons) {
+    public static ReconcilerService start(
+            ServiceSettings settings, MeterRegistry metrics, List<ConfigListener> addons) {
         TopicSetup.ensure(settings.kafka());
         return new ReconcilerService(
                 settings, settings.as(ReconcilerSettings.class), settings.kafka(), metrics, addons);

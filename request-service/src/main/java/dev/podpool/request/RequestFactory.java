@@ -14,7 +14,7 @@ import dev.podpool.request.streams.AllocatorService;
 import dev.podpool.request.usage.DailySums;
 import dev.podpool.runtime.MetricsText;
 import dev.podpool.runtime.ServiceGroup;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.micronaut.context.annotation.Bean;
@@ -43,7 +43,11 @@ final class RequestFactory {
     @Singleton
     @Bean(preDestroy = "close")
     DoorService doors(
-            Settings settings, AllocatorLink link, SealingKey key, AllocatorService allocator, MeterRegistry metrics) {
+            ServiceSettings settings,
+            AllocatorLink link,
+            SealingKey key,
+            AllocatorService allocator,
+            MeterRegistry metrics) {
         allocator.compareWith(link);
         var doors = new ServiceGroup();
         try {

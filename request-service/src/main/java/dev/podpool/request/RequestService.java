@@ -8,7 +8,7 @@ import dev.podpool.request.http.HttpApi;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.ServiceContext;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.URI;
 import java.util.List;
@@ -21,13 +21,14 @@ public final class RequestService implements Service {
         this.context = context;
     }
 
-    public static RequestService start(Settings settings, PrometheusMeterRegistry metrics) {
+    public static RequestService start(ServiceSettings settings, PrometheusMeterRegistry metrics) {
         return new RequestService(
                 prepare(settings, metrics, List.of(Role.REQUEST)).start());
     }
 
     /** Makes the context of a process that has the request service among its roles. This needs no Kafka. */
-    public static ServiceContext prepare(Settings settings, PrometheusMeterRegistry metrics, List<String> roles) {
+    public static ServiceContext prepare(
+            ServiceSettings settings, PrometheusMeterRegistry metrics, List<String> roles) {
         // A door may have settings for Netty, which reads them once.
         var unused = Doors.installed();
         var own = settings.as(RequestSettings.class);

@@ -40,7 +40,7 @@ class ArchitectureTest {
         "cli, api formats",
         "allocator, formats events client",
         "config, formats " + SCHEMAS,
-"runtime, config formats " + SCHEMAS,
+        "runtime, config formats " + SCHEMAS,
         "kubernetes door commands, " + LIBRARIES + " " + SCHEMAS,
         "request launcher reconciler, " + LIBRARIES + " " + SCHEMAS,
         "zuul runners kubelet operator, " + LIBRARIES + " " + SCHEMAS,
@@ -80,7 +80,9 @@ class ArchitectureTest {
                 .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
                 .collect(groupingBy(JavaClass::getSimpleName, mapping(JavaClass::getPackageName, toList())));
 
-        assertThat(packagesByName.entrySet()).filteredOn(name -> name.getValue().size() > 1).isEmpty();
+        assertThat(packagesByName.entrySet())
+                .filteredOn(name -> name.getValue().size() > 1)
+                .isEmpty();
     }
 
     @Test
@@ -89,11 +91,15 @@ class ArchitectureTest {
         try (Stream<Path> files = Files.walk(Path.of(".."))) {
             bytes = files.map(Path::toString)
                     .filter(file -> file.matches("\\.\\./(?!testing/).*/src/main/java/.*\\.java"))
-                    .collect(groupingBy(file -> file.split("/src/")[0], summingLong(file -> Path.of(file).toFile().length())));
+                    .collect(groupingBy(
+                            file -> file.split("/src/")[0],
+                            summingLong(file -> Path.of(file).toFile().length())));
         }
         long quarter = bytes.values().stream().mapToLong(Long::longValue).sum() / 4;
 
-        assertThat(bytes).hasSizeGreaterThan(4).allSatisfy((module, size) -> assertThat(size).as(module).isLessThan(quarter));
+        assertThat(bytes)
+                .hasSizeGreaterThan(4)
+                .allSatisfy((module, size) -> assertThat(size).as(module).isLessThan(quarter));
     }
 
     private static String moduleOf(JavaClass type) {

@@ -10,7 +10,7 @@ import dev.podpool.kubernetes.Clusters;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.runtime.ConfigListener;
 import dev.podpool.runtime.Role;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -57,7 +57,7 @@ public final class KubeletReconciler implements ConfigListener {
     private final Future<?> passes;
     private Set<Finding> logged = Set.of();
 
-    public KubeletReconciler(Settings settings, ModelSettings model, Kafka kafka, MeterRegistry metrics) {
+    public KubeletReconciler(ServiceSettings settings, ModelSettings model, Kafka kafka, MeterRegistry metrics) {
         source = model.source().orElseThrow();
         clusters = new Clusters(settings);
         topic = kafka.name(Topic.KUBELET_SETTINGS);

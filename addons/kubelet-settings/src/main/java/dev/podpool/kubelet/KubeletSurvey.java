@@ -5,7 +5,7 @@ import dev.podpool.kubelet.reclass.ModelNode;
 import dev.podpool.kubelet.reclass.ReclassModel;
 import dev.podpool.kubernetes.Clusters;
 import dev.podpool.kubernetes.Finding;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -54,7 +54,7 @@ public final class KubeletSurvey {
     }
 
     /** What {@code podpool doctor} says of the model; nothing if none is given. */
-    public static List<Finding> examine(Settings settings) {
+    public static List<Finding> examine(ServiceSettings settings) {
         return settings.as(ModelSettings.class)
                 .source()
                 .map(source -> {

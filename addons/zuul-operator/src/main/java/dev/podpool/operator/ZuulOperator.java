@@ -10,7 +10,7 @@ import dev.podpool.operator.reconcile.ZuulReconciler;
 import dev.podpool.operator.resource.Zuul;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
@@ -62,7 +62,7 @@ public final class ZuulOperator implements Service {
     private volatile boolean ready;
     private volatile boolean leading;
 
-    private ZuulOperator(Settings settings, OperatorSettings own, MeterRegistry metrics) {
+    private ZuulOperator(ServiceSettings settings, OperatorSettings own, MeterRegistry metrics) {
         this.client = new Clusters(settings).connect(Clusters.CURRENT);
         this.leaseNamespace =
                 own.operatorLeaseNamespace().orElse(Objects.requireNonNullElse(client.getNamespace(), "default"));
@@ -77,12 +77,12 @@ public final class ZuulOperator implements Service {
                 .register(metrics);
     }
 
-    public static ZuulOperator start(Settings settings, MeterRegistry metrics) {
+    public static ZuulOperator start(ServiceSettings settings, MeterRegistry metrics) {
         return start(settings, settings.as(OperatorSettings.class), metrics);
     }
 
     @Creator
-    static ZuulOperator start(Settings settings, OperatorSettings own, MeterRegistry metrics) {
+    static ZuulOperator start(ServiceSettings settings, OperatorSettings own, MeterRegistry metrics) {
         var operator = new ZuulOperator(settings, own, metrics);
         operator.thread.start();
         return operator;

@@ -1,6 +1,6 @@
 package dev.podpool.door;
 
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.function.BooleanSupplier;
 
@@ -12,4 +12,4 @@ import java.util.function.BooleanSupplier;
  *     from Kafka may go on saying so beside its successor, so a door's actions must be safe to repeat
  */
 public record DoorContext(
-        Settings settings, AllocatorLink link, DoorKey key, BooleanSupplier leading, MeterRegistry metrics) {}
+        ServiceSettings settings, AllocatorLink link, DoorKey key, BooleanSupplier leading, MeterRegistry metrics) {}

@@ -5,7 +5,7 @@ import dev.podpool.client.SealingKey;
 import dev.podpool.events.SealedCredential;
 import dev.podpool.kubernetes.Finding;
 import dev.podpool.runtime.ServiceGroup;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class Doors {
     /** Starts every door as a member of the group, and returns what gives their conditions. */
     public static Supplier<List<Finding>> open(
             ServiceGroup group,
-            Settings settings,
+            ServiceSettings settings,
             AllocatorLink link,
             SealingKey key,
             BooleanSupplier allocatorActive,

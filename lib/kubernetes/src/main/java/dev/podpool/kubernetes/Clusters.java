@@ -3,7 +3,7 @@ package dev.podpool.kubernetes;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.podpool.events.Config;
 import dev.podpool.events.Provider;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Makes clients from {@code KUBECONFIG}, or from the pod's own account where there is no kubeconfig. */
-public record Clusters(Settings settings) {
+public record Clusters(ServiceSettings settings) {
     /** Stands for the current context. */
     public static final String CURRENT = "";
 

@@ -2,7 +2,7 @@ package dev.podpool.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.File;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * fabric8's own reader is not used, because it passes over fields such as {@code as}, and goes on without credentials
  * when a plugin fails.
  */
-public record Contexts(Settings settings) {
+public record Contexts(ServiceSettings settings) {
     private static final String MOUNTED = "/var/run/secrets/kubernetes.io/serviceaccount/";
 
     /** There is no such context, or its credentials cannot be had. The message quotes no secret. */

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.podpool.client.Credential;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.File;
@@ -51,7 +51,8 @@ class ContextsTest {
 
     private Contexts contexts(String text) throws IOException {
         Path file = Files.writeString(folder.resolve("config"), text);
-        return new Contexts(new Settings(Map.of("KUBECONFIG", folder.resolve("absent") + File.pathSeparator + file)));
+        return new Contexts(
+                new ServiceSettings(Map.of("KUBECONFIG", folder.resolve("absent") + File.pathSeparator + file)));
     }
 
     @Test
@@ -166,7 +167,7 @@ class ContextsTest {
     @Test
     void theLaunchersOwnAccountIsNeverSharedByAccident() throws IOException {
         Path token = Files.writeString(folder.resolve("token"), "own");
-        var contexts = new Contexts(new Settings(Map.of(
+        var contexts = new Contexts(new ServiceSettings(Map.of(
                 "KUBECONFIG", folder.resolve("absent").toString(),
                 "KUBERNETES_SERVICE_HOST", "::1",
                 "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN", token.toString())));

@@ -30,7 +30,7 @@ public final class Daemon {
     }
 
     /** Runs a service until a signal stops it. Exits with 1 if it cannot start or turns unhealthy. */
-    public static void run(Function<Settings, Service> start) throws InterruptedException {
+    public static void run(Function<ServiceSettings, Service> start) throws InterruptedException {
         configureLogging();
         var log = LoggerFactory.getLogger(Daemon.class);
         DeadThreads.watch();
@@ -44,7 +44,7 @@ public final class Daemon {
         }));
         try {
             var clock = new ClockSteps(System::currentTimeMillis, System::nanoTime);
-            running.set(Optional.of(start.apply(Settings.fromEnvironment())));
+            running.set(Optional.of(start.apply(ServiceSettings.fromEnvironment())));
             while ((running.get().orElseThrow().healthy() && !DeadThreads.any()) || stopping.getCount() == 0) {
                 if (stopping.await(1, TimeUnit.SECONDS)) {
                     return;
@@ -55,7 +55,7 @@ public final class Daemon {
                             "Starting afresh, because this machine's clock has gone back by {} s",
                             step.get().toSeconds());
                     running.getAndSet(Optional.empty()).ifPresent(Service::close);
-                    running.set(Optional.of(start.apply(Settings.fromEnvironment())));
+                    running.set(Optional.of(start.apply(ServiceSettings.fromEnvironment())));
                 }
             }
             log.error("Stopping, because only a restart can help");

@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
 final class DeclaredSettings {
     private static final String PREFIX = "PODPOOL_";
 
-    /** These are read by the client, the start script and {@link Settings#kafka}, and are not in a record. */
+    /** These are read by the client, the start script and {@link ServiceSettings#kafka}, and are not in a record. */
     private static final Set<String> READ_ELSEWHERE = Set.of(
             "URL",
             "TOKEN",
@@ -58,7 +58,7 @@ final class DeclaredSettings {
 
     private final Map<String, String> variables;
 
-    DeclaredSettings(Settings settings) {
+    DeclaredSettings(ServiceSettings settings) {
         variables = withoutServiceLinks(settings);
         variables
                 .entrySet()
@@ -66,7 +66,7 @@ final class DeclaredSettings {
                         || variable.getValue().isBlank());
     }
 
-    static Map<String, String> withoutServiceLinks(Settings settings) {
+    static Map<String, String> withoutServiceLinks(ServiceSettings settings) {
         Map<String, String> rest = new TreeMap<>(settings.environment());
         rest.entrySet()
                 .removeIf(variable -> SERVICE_LINK.matcher(variable.toString()).lookingAt());
@@ -76,7 +76,7 @@ final class DeclaredSettings {
     /** Starts to build a context that does not read this JVM's own variables and properties. */
     static ApplicationContextBuilder contextBuilder() {
         return ApplicationContext.builder()
-                .classLoader(Settings.class.getClassLoader())
+                .classLoader(ServiceSettings.class.getClassLoader())
                 .banner(false)
                 .deduceEnvironment(false)
                 .environmentPropertySource(false)
@@ -142,7 +142,7 @@ final class DeclaredSettings {
                 misspelt.add(name + " is not a setting; did you mean " + start + nameOf(meant.get()) + "?");
             } else if (start.equals(PREFIX)) {
                 // Kafka Streams and login modules have properties of their own, so those get no warning.
-                LoggerFactory.getLogger(Settings.class).warn("{} is not a setting, and has no effect", name);
+                LoggerFactory.getLogger(ServiceSettings.class).warn("{} is not a setting, and has no effect", name);
             }
         }
         if (!misspelt.isEmpty()) {
@@ -210,7 +210,7 @@ final class DeclaredSettings {
 
         static {
             for (BeanDefinitionReference<?> bean : MicronautMetaServiceLoaderUtils.findMetaMicronautServiceEntries(
-                    Settings.class.getClassLoader(), BeanDefinitionReference.class, null)) {
+                    ServiceSettings.class.getClassLoader(), BeanDefinitionReference.class, null)) {
                 String name = bean.getClass().getName();
                 if (name.startsWith("dev.podpool.")
                         && bean.getBeanType().isAnnotationPresent(ConfigurationProperties.class)) {

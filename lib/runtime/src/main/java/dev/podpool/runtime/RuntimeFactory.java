@@ -11,13 +11,13 @@ import jakarta.inject.Singleton;
 @Factory
 final class RuntimeFactory {
     @Singleton
-    TopicSetup.TopicLimits topics(Settings settings) {
+    TopicSetup.TopicLimits topics(ServiceSettings settings) {
         return TopicSetup.ensure(settings.kafka());
     }
 
     /** Asking for their limits makes the topics exist first. */
     @Singleton
-    Kafka kafka(Settings settings, TopicSetup.TopicLimits unused) {
+    Kafka kafka(ServiceSettings settings, TopicSetup.TopicLimits unused) {
         return settings.kafka();
     }
 

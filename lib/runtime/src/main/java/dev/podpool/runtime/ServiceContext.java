@@ -33,7 +33,7 @@ public final class ServiceContext implements Service {
      * @param roles names from {@link Role}
      */
     public ServiceContext(
-            Settings settings,
+            ServiceSettings settings,
             PrometheusMeterRegistry metrics,
             int defaultPort,
             Map<String, Object> properties,

@@ -58,7 +58,7 @@ class ServiceContextTest {
     }
 
     private ServiceContext start(int port, String... roles) {
-        return new ServiceContext(new Settings(Map.of()), metrics, port, Map.of(), List.of(roles)).start();
+        return new ServiceContext(new ServiceSettings(Map.of()), metrics, port, Map.of(), List.of(roles)).start();
     }
 
     private static String get(ServiceContext process, String path) throws Exception {

@@ -8,7 +8,7 @@ import dev.podpool.kafka.TopicSetup;
 import dev.podpool.kafka.WriterSchemas;
 import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.annotation.PreDestroy;
@@ -80,7 +80,7 @@ public final class AllocatorService implements Service {
     }
 
     /** Starts an allocator with no context and no front door. */
-    public static AllocatorService start(Settings settings, MeterRegistry metrics) {
+    public static AllocatorService start(ServiceSettings settings, MeterRegistry metrics) {
         return new AllocatorService(
                 settings.as(AllocatorSettings.class),
                 settings.as(ProcessSettings.class),

@@ -3,7 +3,7 @@ package dev.podpool.request.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -114,7 +114,7 @@ class SecretsTest {
 
     @Test
     void jwtsNeedAnIssuerAndAnAudience() {
-        var keysOnly = new Settings(Map.of("PODPOOL_JWT_JWKS_URL", "https://login.example/keys"));
+        var keysOnly = new ServiceSettings(Map.of("PODPOOL_JWT_JWKS_URL", "https://login.example/keys"));
 
         assertThatThrownBy(() -> new JwtCallers(keysOnly.as(JwtSettings.class)))
                 .hasMessageStartingWith("PODPOOL_JWT_ISSUER is not set");

@@ -6,7 +6,7 @@ import dev.podpool.config.ConfigLoader;
 import dev.podpool.config.InvalidConfigException;
 import dev.podpool.config.LoadedConfig;
 import dev.podpool.config.yaml.Remark;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,8 +57,8 @@ public final class ConfigOptions {
 
     record InvalidFile(boolean valid, List<Line> errors) {}
 
-    public Settings settings() {
-        return new Settings(Podpool.environment(command).variables());
+    public ServiceSettings settings() {
+        return new ServiceSettings(Podpool.environment(command).variables());
     }
 
     /** Whether a config was named, or lies where Nodepool keeps it. */

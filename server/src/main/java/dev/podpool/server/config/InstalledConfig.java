@@ -7,7 +7,7 @@ import dev.podpool.events.Reply;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.reconciler.publish.CurrentConfig;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -28,7 +28,7 @@ final class InstalledConfig implements AutoCloseable {
     private final CompletableFuture<Optional<Commands>> commands;
 
     /** Only a command that proposes needs the rights to write. */
-    InstalledConfig(Settings settings, boolean toPropose) {
+    InstalledConfig(ServiceSettings settings, boolean toPropose) {
         if (settings.get(LIBRARY_LOG_LEVEL).isEmpty()) {
             // Kafka's client would warn of each attempt to connect, burying the one line that says what to do.
             System.getProperties().putIfAbsent(LIBRARY_LOG_LEVEL, "ERROR");

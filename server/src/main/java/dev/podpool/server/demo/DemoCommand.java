@@ -2,7 +2,7 @@ package dev.podpool.server.demo;
 
 import dev.podpool.cli.Podpool;
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.Standalone;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -51,14 +51,14 @@ public final class DemoCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         System.getProperties().putIfAbsent("PODPOOL_LOG_LEVEL", "WARN");
         System.getProperties().putIfAbsent("PODPOOL_LIBRARY_LOG_LEVEL", "ERROR");
-        var given = new Settings(Podpool.environment(spec).variables());
+        var given = new ServiceSettings(Podpool.environment(spec).variables());
         var tour = new Tour(spec.commandLine().getOut());
         try (KubernetesClient cluster = new Clusters(given).connect(context)) {
             String namespace = newNamespace(cluster);
             Path folder = Files.createTempDirectory("podpool-demo-");
             try {
                 tour.say("Starting Kafka and the three services, with max-pods: 2 in namespace " + namespace);
-                Settings settings = given.with("PODPOOL_HTTP_PORT", "0")
+                ServiceSettings settings = given.with("PODPOOL_HTTP_PORT", "0")
                         .with(
                                 "PODPOOL_CONFIG",
                                 Files.writeString(folder.resolve("nodepool.yaml"), CONFIG)

@@ -3,7 +3,7 @@ package dev.podpool.server.install;
 import dev.podpool.cli.Output;
 import dev.podpool.cli.Podpool;
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -48,8 +48,8 @@ final class InstallOptions {
 
     record InstallOutcome(boolean done, List<InstallStep> steps) {}
 
-    Settings settings() {
-        return new Settings(Podpool.environment(command).variables());
+    ServiceSettings settings() {
+        return new ServiceSettings(Podpool.environment(command).variables());
     }
 
     static String describe(HasMetadata object) {

@@ -3,14 +3,16 @@ package dev.podpool.server.standalone;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -22,6 +24,9 @@ import org.apache.kafka.server.common.MetadataVersion;
 public final class EmbeddedBroker implements AutoCloseable {
     public static final String FLUSH_AFTER_RECORDS = "log.flush.interval.messages";
 
+    private static final int FIRST_PORT = 12_000;
+    private static final int PORTS = 17_000;
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(new SecureRandom().nextInt(PORTS));
     private static final String CONTROLLER = "CONTROLLER";
 
     private final KafkaRaftServer server;
@@ -106,12 +111,23 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    /** A loopback port that was free a moment ago. */
+    /**
+     * A loopback port that was free a moment ago. A port that the system picks could come twice in a row, or go to an
+     * outgoing connection before it is used, so this counts through a range that the system leaves alone.
+     */
     public static int freePort() {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
+        return IntStream.generate(() -> FIRST_PORT + Math.floorMod(NEXT_PORT.getAndIncrement(), PORTS))
+                .limit(PORTS)
+                .filter(EmbeddedBroker::isFree)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("no port on loopback is free"));
+    }
+
+    static boolean isFree(int port) {
+        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return false;
         }
     }
 

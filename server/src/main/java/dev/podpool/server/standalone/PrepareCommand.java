@@ -1,6 +1,6 @@
 package dev.podpool.server.standalone;
 
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -32,7 +32,7 @@ public final class PrepareCommand implements Callable<Integer> {
         System.setProperty("PODPOOL_LOG_LEVEL", "ERROR");
         System.setProperty("PODPOOL_LIBRARY_LOG_LEVEL", "OFF");
         Path folder = Files.createTempDirectory("podpool-");
-        var settings = new Settings(Map.of(
+        var settings = new ServiceSettings(Map.of(
                 "PODPOOL_HTTP_PORT", "0",
                 "PODPOOL_CONFIG",
                         Files.writeString(folder.resolve("config"), CONFIG).toString(),

@@ -9,7 +9,7 @@ import dev.podpool.runtime.Daemon;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.ServiceContext;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Command;
 /** Starts one service as a process of its own. */
 @Command(footer = "%nSettings are environment variables, such as PODPOOL_KAFKA_BOOTSTRAP_SERVERS.")
 public abstract class ServiceCommand implements Callable<Integer> {
-    abstract Service start(Settings settings, PrometheusMeterRegistry metrics);
+    abstract Service start(ServiceSettings settings, PrometheusMeterRegistry metrics);
 
     @Override
     public Integer call() throws InterruptedException {
@@ -32,7 +32,7 @@ public abstract class ServiceCommand implements Callable<Integer> {
     }
 
     /** These roles, and the operator's if {@code PODPOOL_OPERATOR} switches it on. */
-    static List<String> withOperatorIfOn(Settings settings, String... roles) {
+    static List<String> withOperatorIfOn(ServiceSettings settings, String... roles) {
         boolean on = settings.as(OperatorSettings.class).operator();
         return Stream.concat(Stream.of(roles), on ? Stream.of(Role.OPERATOR) : Stream.empty())
                 .toList();
@@ -41,7 +41,7 @@ public abstract class ServiceCommand implements Callable<Integer> {
     @Command(description = "Serve the allocator, the HTTP API and Zuul.")
     public static final class RequestServiceCommand extends ServiceCommand {
         @Override
-        Service start(Settings settings, PrometheusMeterRegistry metrics) {
+        Service start(ServiceSettings settings, PrometheusMeterRegistry metrics) {
             var service = RequestService.start(settings, metrics);
             LoggerFactory.getLogger(RequestService.class).info("Serving on {}", service.url());
             return service;
@@ -51,9 +51,9 @@ public abstract class ServiceCommand implements Callable<Integer> {
     @Command(description = "Make and delete pods.")
     public static final class LauncherCommand extends ServiceCommand {
         @Override
-        Service start(Settings settings, PrometheusMeterRegistry metrics) {
+        Service start(ServiceSettings settings, PrometheusMeterRegistry metrics) {
             var unused = CompletableFuture.runAsync(LauncherService::warmUp);
-            Settings own = LauncherService.withLastingId(settings);
+            ServiceSettings own = LauncherService.withLastingId(settings);
             return new ServiceContext(own, metrics, LauncherService.PORT, Map.of(), List.of(Role.LAUNCHER)).start();
         }
     }
@@ -61,7 +61,7 @@ public abstract class ServiceCommand implements Callable<Integer> {
     @Command(description = "Publish the config, and act on it.")
     public static final class ReconcilerCommand extends ServiceCommand {
         @Override
-        Service start(Settings settings, PrometheusMeterRegistry metrics) {
+        Service start(ServiceSettings settings, PrometheusMeterRegistry metrics) {
             var roles = withOperatorIfOn(settings, Role.RECONCILER);
             return new ServiceContext(settings, metrics, ReconcilerService.PORT, Map.of(), roles).start();
         }
@@ -72,7 +72,7 @@ public abstract class ServiceCommand implements Callable<Integer> {
             footer = "%nSettings are environment variables, such as PODPOOL_OPERATOR_NAMESPACES.")
     public static final class OperatorCommand extends ServiceCommand {
         @Override
-        Service start(Settings settings, PrometheusMeterRegistry metrics) {
+        Service start(ServiceSettings settings, PrometheusMeterRegistry metrics) {
             return new ServiceContext(settings, metrics, ZuulOperator.PORT, Map.of(), List.of(Role.OPERATOR)).start();
         }
     }

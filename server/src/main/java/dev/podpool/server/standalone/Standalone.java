@@ -19,13 +19,10 @@ import dev.podpool.runtime.ProcessSettings;
 import dev.podpool.runtime.Role;
 import dev.podpool.runtime.Service;
 import dev.podpool.runtime.ServiceContext;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.micronaut.runtime.server.EmbeddedServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -40,7 +37,7 @@ public final class Standalone implements Service {
     private static final String LAST_ADDRESS = "http-address";
 
     private final DataFolder data;
-    private final Settings settings;
+    private final ServiceSettings settings;
     private final BrokerLogin login;
     private final CompletableFuture<EmbeddedBroker> broker;
     private final ServiceContext services;
@@ -51,18 +48,18 @@ public final class Standalone implements Service {
      * @param settings as for the services, such as {@code PODPOOL_CONFIG} and {@code KUBECONFIG}
      * @param kafkaPort where outside producers find the broker on loopback; 0 picks a free one
      */
-    public static Standalone start(Settings settings, Path data, int kafkaPort) {
+    public static Standalone start(ServiceSettings settings, Path data, int kafkaPort) {
         return new Standalone(settings, new DataFolder(data), kafkaPort);
     }
 
-    private Standalone(Settings given, DataFolder data, int kafkaPort) {
+    private Standalone(ServiceSettings given, DataFolder data, int kafkaPort) {
         this.data = data;
         int port = kafkaPort == 0 ? EmbeddedBroker.freePort() : kafkaPort;
-        // Settings for some other Kafka would keep the services from this one.
+        // ServiceSettings for some other Kafka would keep the services from this one.
         var environment = new HashMap<>(given.environment());
         environment.keySet().removeIf(name -> name.matches("PODPOOL_(KAFKA_.*|CLIENT_PROPERTIES)"));
         Path allocator = data.path().resolve("allocator");
-        settings = new Settings(environment)
+        settings = new ServiceSettings(environment)
                 .with("PODPOOL_CLIENT_PROPERTIES", clientProperties().toString())
                 .with("PODPOOL_STATE_DIR", allocator.toString())
                 .with("PODPOOL_INSTANCE_ID", "standalone")
@@ -77,7 +74,7 @@ public final class Standalone implements Service {
             throw e;
         }
         broker = inBackground(() -> {
-            if (!isFree(port)) {
+            if (!EmbeddedBroker.isFree(port)) {
                 throw new IllegalStateException("Kafka cannot listen on port " + port + "; give another --kafka-port");
             }
             login.announce();
@@ -131,14 +128,6 @@ public final class Standalone implements Service {
                     })
                     .split(" ");
             return new Webapp(Optional.of(Integer.valueOf(last[1])), Optional.of(last[0]));
-        }
-    }
-
-    static boolean isFree(int port) {
-        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return socket.isBound();
-        } catch (IOException e) {
-            return false;
         }
     }
 

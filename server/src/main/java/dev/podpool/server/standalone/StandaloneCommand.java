@@ -4,7 +4,7 @@ import dev.podpool.cli.Environment;
 import dev.podpool.cli.client.LocalServer;
 import dev.podpool.runtime.Daemon;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -57,12 +57,12 @@ public final class StandaloneCommand implements Callable<Integer> {
         return 0;
     }
 
-    private Service start(Settings environment) {
-        Settings settings = override(environment, "PODPOOL_CONFIG", config);
+    private Service start(ServiceSettings environment) {
+        ServiceSettings settings = override(environment, "PODPOOL_CONFIG", config);
         settings = override(settings, "PODPOOL_SECURE_CONFIG", secure);
         settings = override(settings, "PODPOOL_HTTP_PORT", port);
         settings = override(settings, "PODPOOL_OPERATOR", operator ? "true" : null);
-        int brokerPort = kafkaPort != null ? kafkaPort : Standalone.isFree(KAFKA_PORT) ? KAFKA_PORT : 0;
+        int brokerPort = kafkaPort != null ? kafkaPort : EmbeddedBroker.isFree(KAFKA_PORT) ? KAFKA_PORT : 0;
         var standalone = Standalone.start(settings, data, brokerPort);
 
         Logger log = LoggerFactory.getLogger(Standalone.class);
@@ -79,7 +79,7 @@ public final class StandaloneCommand implements Callable<Integer> {
         return standalone;
     }
 
-    private static Settings override(Settings settings, String name, @Nullable Object value) {
+    private static ServiceSettings override(ServiceSettings settings, String name, @Nullable Object value) {
         return value == null ? settings : settings.with(name, value.toString());
     }
 

@@ -18,7 +18,7 @@ import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.request.streams.AllocatorService;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Scratch;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -52,7 +52,7 @@ final class AllocatorBench implements AutoCloseable {
         broker = new EmbeddedBroker(folder.resolve("kafka"), 0, brokerSettings);
         kafka = Kafka.at(broker.address());
         producer = kafka.producer();
-        var settings = new Settings(Map.of(
+        var settings = new ServiceSettings(Map.of(
                 "PODPOOL_KAFKA_BOOTSTRAP_SERVERS",
                 broker.address(),
                 "PODPOOL_STATE_DIR",

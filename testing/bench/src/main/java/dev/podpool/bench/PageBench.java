@@ -13,7 +13,7 @@ import dev.podpool.events.StatusAsked;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.request.RequestService;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Scratch;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -47,12 +47,13 @@ final class PageBench {
         try (var folder = new Scratch();
                 var broker = new EmbeddedBroker(folder.resolve("kafka"), 0);
                 var service = RequestService.start(
-                        new Settings(Map.of(
+                        new ServiceSettings(Map.of(
                                 "PODPOOL_KAFKA_BOOTSTRAP_SERVERS", broker.address(),
                                 "PODPOOL_HTTP_PORT", "0",
                                 "PODPOOL_STATE_DIR", folder.resolve("state").toString(),
                                 "PODPOOL_SECRETS_DIR",
-                                        folder.write("admin-token", TOKEN).resolveSibling("")
+                                        folder.write("admin-token", TOKEN)
+                                                .resolveSibling("")
                                                 .toString())),
                         new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
             eventually().until(service::ready);

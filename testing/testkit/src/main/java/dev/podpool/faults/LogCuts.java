@@ -3,7 +3,7 @@ package dev.podpool.faults;
 import static dev.podpool.testbed.Installation.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.Standalone;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.HttpRequester;
@@ -51,7 +51,7 @@ public final class LogCuts implements AutoCloseable {
                 "KUBECONFIG", cluster.kubeconfig().toString(),
                 "PODPOOL_CONFIG", folder.resolve("nodepool.yaml").toString(),
                 "PODPOOL_HTTP_PORT", "0");
-        var started = Standalone.start(new Settings(variables), folder.resolve("data"), 0);
+        var started = Standalone.start(new ServiceSettings(variables), folder.resolve("data"), 0);
         eventually().alias("ready").until(started::ready);
         return started;
     }

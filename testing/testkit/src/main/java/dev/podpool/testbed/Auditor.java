@@ -108,7 +108,7 @@ public final class Auditor implements AutoCloseable {
             // Records that are read a second time say nothing about the pods of this moment.
             if (records == history && node.getState() == NodeState.DELETED) {
                 pods.nodeDeleted(node);
- survivors(node.getId()).forEach(pods::survived);
+                survivors(node.getId()).forEach(pods::survived);
             } else if (records == history && history.wasDeleted(node.getId())) {
                 pods.nodeCameBack(node.getId());
             }
@@ -120,13 +120,7 @@ public final class Auditor implements AutoCloseable {
         try {
             return !pods.shows(node)
                     ? List.of()
-                    : cluster
-                            .pods()
-                            .inNamespace(namespace)
-                            .withLabel(NODE_LABEL, node)
-                            .list()
-                            .getItems()
-                            .stream()
+                    : cluster.pods().inNamespace(namespace).withLabel(NODE_LABEL, node).list().getItems().stream()
                             .map(Auditor::uid)
                             .toList();
         } catch (KubernetesClientException apiServerIsAway) {

@@ -11,7 +11,7 @@ import dev.podpool.events.RequestStatus;
 import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.Standalone;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
@@ -66,7 +66,7 @@ public final class Installation implements AutoCloseable {
         environment.put("PODPOOL_CONFIG", write(config).toString());
         environment.put("PODPOOL_HTTP_PORT", "0");
         environment.putAll(settings);
-        standalone = Standalone.start(new Settings(environment), folder.resolve("data"), 0);
+        standalone = Standalone.start(new ServiceSettings(environment), folder.resolve("data"), 0);
         follower = Follower.fromStart(kafka(), this::note, Topic.REQUEST_STATUS, Topic.NODES, Topic.CONFIG);
         client = new PodpoolClient(kafka());
         eventually().until(standalone::ready);

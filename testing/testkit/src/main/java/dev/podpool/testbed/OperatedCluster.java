@@ -9,7 +9,7 @@ import dev.podpool.operator.ZuulOperator;
 import dev.podpool.operator.plan.Conditions;
 import dev.podpool.operator.plan.SecretData;
 import dev.podpool.operator.resource.Zuul;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -109,8 +109,8 @@ public final class OperatedCluster implements AutoCloseable {
                 Programs.home().resolve(file).toString());
     }
 
-    public Settings settings() {
-        return new Settings(Map.of(
+    public ServiceSettings settings() {
+        return new ServiceSettings(Map.of(
                 "KUBECONFIG", kubeconfig.toString(),
                 "PODPOOL_OPERATOR_PODPOOL_IMAGE", IMAGE_PREFIX + "/podpool:1",
                 "PODPOOL_OPERATOR_ZOOKEEPER_IMAGE", IMAGE_PREFIX + "/zookeeper:1",
@@ -118,7 +118,7 @@ public final class OperatedCluster implements AutoCloseable {
     }
 
     /** Returns when it leads, or knows that another does. */
-    public Replica startOperator(Settings settings) {
+    public Replica startOperator(ServiceSettings settings) {
         var metrics = new SimpleMeterRegistry();
         var replica = new Replica(ZuulOperator.start(settings, metrics), metrics);
         patiently().until(replica.operator()::ready);

@@ -2,12 +2,12 @@ package dev.podpool.testbed;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.podpool.server.standalone.EmbeddedBroker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,9 +51,7 @@ public final class TlsZooKeeper implements AutoCloseable {
 
     private TlsZooKeeper() throws IOException, GeneralSecurityException, OperatorCreationException {
         folder = Files.createTempDirectory("podpool-zookeeper-");
-        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        port = EmbeddedBroker.freePort();
         makeCertificates();
         Files.writeString(folder.resolve("zoo.cfg"), """
                 dataDir=%1$s/data

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podpool.audit.JobAudit.Ending;
 import dev.podpool.events.Node;
 import java.time.Instant;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,7 +30,7 @@ class PlantedFaultsTest {
         pods.nodeDeleted(deleted("a", 10));
         pods.appeared("pod-b", "b", at(11));
         pods.appeared("pod-a", "a", at(12));
-pods.survived("pod-a");
+        pods.survived("pod-a");
         pods.went("pod-a", at(second));
     }
 
@@ -74,7 +73,7 @@ pods.survived("pod-a");
         pods.fault(at(0), at(30));
         pods.appeared("pod-a", "a", at(5));
         pods.nodeDeleted(deleted("a", 10));
-pods.survived("pod-a");
+        pods.survived("pod-a");
         pods.appeared("pod-b", "b", at(11));
         pods.nodeCameBack("a");
 

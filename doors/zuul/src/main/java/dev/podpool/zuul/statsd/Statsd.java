@@ -10,7 +10,7 @@ import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.runtime.Loop;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -50,7 +50,7 @@ public final class Statsd implements Service, View.Observer {
      *
      * @param speaks true in one replica at a time, once its view has caught up
      */
-    public static Optional<Statsd> start(Settings settings, View view, BooleanSupplier speaks) {
+    public static Optional<Statsd> start(ServiceSettings settings, View view, BooleanSupplier speaks) {
         Optional<String> host = settings.get("STATSD_HOST");
         if (host.isEmpty() && settings.get("STATSD_PORT").isEmpty()) {
             return Optional.empty();

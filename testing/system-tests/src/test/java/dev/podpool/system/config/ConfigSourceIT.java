@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podpool.events.ConfigInForce;
 import dev.podpool.reconciler.ReconcilerService;
 import dev.podpool.reconciler.publish.CurrentConfig;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.Installation;
@@ -52,7 +52,7 @@ class ConfigSourceIT {
                     "KUBECONFIG", cluster.kubeconfig().toString());
             var cli = new Cli(environment);
             try (var second = ReconcilerService.start(
-                    new Settings(environment).with("PODPOOL_CONFIG", watched.toString()), metrics, List.of())) {
+                    new ServiceSettings(environment).with("PODPOOL_CONFIG", watched.toString()), metrics, List.of())) {
                 eventually().until(second::ready);
                 save("watched.yaml", 2);
                 eventually().until(() -> summary(current), "version 2, WATCHED, max-pods 2"::equals);
@@ -85,7 +85,7 @@ class ConfigSourceIT {
                         .isZero();
                 eventually().until(() -> summary(current), "version 5, WATCHED, max-pods 3"::equals);
             }
-            var elsewhere = new Settings(environment).with("PODPOOL_TOPIC_PREFIX", "other.");
+            var elsewhere = new ServiceSettings(environment).with("PODPOOL_TOPIC_PREFIX", "other.");
             assertThat(new Cli(elsewhere.environment())
                             .run("config-apply", "-c", other)
                             .err())

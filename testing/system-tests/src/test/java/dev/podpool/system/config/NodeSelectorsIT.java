@@ -13,7 +13,7 @@ import dev.podpool.kubernetes.Clusters;
 import dev.podpool.reconciler.doctor.ConfigExaminer;
 import dev.podpool.reconciler.doctor.Doctor;
 import dev.podpool.reconciler.namespaces.NamespaceSelectors;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.Installation;
@@ -123,7 +123,7 @@ class NodeSelectorsIT {
     }
 
     private static Clusters clusters(Path kubeconfig) {
-        return new Clusters(new Settings(Map.of("KUBECONFIG", kubeconfig.toString())));
+        return new Clusters(new ServiceSettings(Map.of("KUBECONFIG", kubeconfig.toString())));
     }
 
     private static ConfigInForce inForce(String yaml) {

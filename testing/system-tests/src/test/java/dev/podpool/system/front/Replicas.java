@@ -11,7 +11,7 @@ import dev.podpool.events.ConfigSource;
 import dev.podpool.kafka.Kafka;
 import dev.podpool.request.RequestService;
 import dev.podpool.request.access.Secrets;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Scratch;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -30,7 +30,7 @@ final class Replicas implements AutoCloseable {
 
     Http add(Map<String, String> settings) {
         var service = RequestService.start(
-                new Settings(settings)
+                new ServiceSettings(settings)
                         .with("PODPOOL_KAFKA_BOOTSTRAP_SERVERS", broker.address())
                         .with("PODPOOL_HTTP_PORT", settings.getOrDefault("PODPOOL_HTTP_PORT", "0"))
                         .with(

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.nimbusds.jwt.JWTParser;
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.Standalone;
 import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
@@ -51,7 +51,7 @@ class InstallIT {
                 "PODPOOL_CONFIG", folder.resolve("nodepool.yaml").toString(),
                 "PODPOOL_HTTP_PORT", "0",
                 "HOME", folder.toString());
-        String token = new Clusters(new Settings(own))
+        String token = new Clusters(new ServiceSettings(own))
                 .context("podpool")
                 .credentialToShare()
                 .token();
@@ -61,7 +61,7 @@ class InstallIT {
                 .contains("as system:serviceaccount:" + home + ":podpool", "0 problems, 0 warnings");
 
         var pods = cluster.admin().pods().inNamespace(pool);
-        try (var podpool = Standalone.start(new Settings(own), data, 0)) {
+        try (var podpool = Standalone.start(new ServiceSettings(own), data, 0)) {
             eventually().until(podpool::ready);
             Cli user = Cli.of(
                     podpool.url(), Files.readString(podpool.adminTokenFile()).strip());

@@ -25,7 +25,7 @@ import dev.podpool.kafka.TopicSetup;
 import dev.podpool.launcher.LauncherService;
 import dev.podpool.reconciler.ReconcilerService;
 import dev.podpool.request.RequestService;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.Installation;
@@ -123,8 +123,8 @@ class OutsideKafkaIT {
         broker.close();
     }
 
-    private static Settings settings(String prefix, String user, String password) {
-        return new Settings(Map.of(
+    private static ServiceSettings settings(String prefix, String user, String password) {
+        return new ServiceSettings(Map.of(
                 "PODPOOL_KAFKA_BOOTSTRAP_SERVERS",
                 broker.address(),
                 "PODPOOL_KAFKA_SECURITY_PROTOCOL",
@@ -146,7 +146,7 @@ class OutsideKafkaIT {
                 providers:
                 - {name: k8s, driver: openshiftpods, context: %s, pools: [{name: %s, labels: [{name: small, image: "%s"}]}]}
                 """.formatted(cluster.context(), cluster.newNamespace("sasl"), cluster.image()));
-        Function<String, Settings> as = user -> settings("ci.", user, "right")
+        Function<String, ServiceSettings> as = user -> settings("ci.", user, "right")
                 .with("KUBECONFIG", cluster.kubeconfig().toString())
                 .with("PODPOOL_CONFIG", config.toString())
                 .with("PODPOOL_HTTP_PORT", "0")

@@ -14,7 +14,7 @@ import dev.podpool.client.Credential;
 import dev.podpool.formats.Pem;
 import dev.podpool.kubernetes.ClusterTunnel;
 import dev.podpool.kubernetes.Clusters;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.testbed.Programs;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -345,7 +345,7 @@ class SameAsKubectlIT {
 
     private static String byPodpool(Map<String, String> environment) {
         PROXIES.values().forEach(proxy -> proxy.tunnels.set(0));
-        try (KubernetesClient client = new Clusters(new Settings(environment)).connect(Clusters.CURRENT)) {
+        try (KubernetesClient client = new Clusters(new ServiceSettings(environment)).connect(Clusters.CURRENT)) {
             return client.raw("/who");
         } catch (KubernetesClientException e) {
             return REFUSED + ": " + Clusters.reason(e);

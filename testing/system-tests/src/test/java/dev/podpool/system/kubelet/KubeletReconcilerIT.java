@@ -11,7 +11,7 @@ import dev.podpool.kafka.TopicSetup;
 import dev.podpool.kubelet.KubeletReconciler;
 import dev.podpool.kubelet.ModelSettings;
 import dev.podpool.reconciler.ReconcilerService;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.EmbeddedBroker;
 import dev.podpool.testbed.Cli;
 import dev.podpool.testbed.Cluster;
@@ -138,14 +138,14 @@ class KubeletReconcilerIT {
         assertThat(doctor(settings(kubeconfig, true))).containsOnlyOnce("the account may not get nodes/proxy");
     }
 
-    private Settings settings(Path kubeconfig, boolean drift) {
-        return new Settings(Map.of(
+    private ServiceSettings settings(Path kubeconfig, boolean drift) {
+        return new ServiceSettings(Map.of(
                 "KUBECONFIG", kubeconfig.toString(),
                 "PODPOOL_MODEL", model.folder().toString(),
                 "PODPOOL_KUBELET_DRIFT", String.valueOf(drift)));
     }
 
-    private String doctor(Settings settings) throws IOException {
+    private String doctor(ServiceSettings settings) throws IOException {
         Path config =
                 Files.writeString(folder.resolve("nodepool.yaml"), """
                 providers:

@@ -15,7 +15,7 @@ import dev.podpool.events.NodeState;
 import dev.podpool.events.RequestStatus;
 import dev.podpool.kafka.Follower;
 import dev.podpool.kafka.Topic;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.Standalone;
 import dev.podpool.system.launcher.ApiProxy.Call;
 import dev.podpool.testbed.Cli;
@@ -68,7 +68,7 @@ class RestoreIT {
         final Map<String, Node> nodes = new ConcurrentHashMap<>();
 
         Run(String data) {
-            standalone = Standalone.start(new Settings(environment), folder.resolve(data), 0);
+            standalone = Standalone.start(new ServiceSettings(environment), folder.resolve(data), 0);
             client = new PodpoolClient(standalone.kafka());
             follower = Follower.fromStart(
                     standalone.kafka(), (topic, key, event) -> nodes.put(key, (Node) event), Topic.NODES);

@@ -12,7 +12,7 @@ import dev.podpool.kafka.Kafka;
 import dev.podpool.kafka.Topic;
 import dev.podpool.kafka.TopicSetup;
 import dev.podpool.launcher.LauncherService;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -35,7 +35,7 @@ final class Rig implements AutoCloseable {
     final String installation = UUID.randomUUID().toString().substring(0, 8);
     final Kubeconfig kubeconfig = new Kubeconfig();
 
-    private final Settings settings;
+    private final ServiceSettings settings;
     private final Kafka kafka;
     private final KafkaProducer<String, SpecificRecord> producer;
     private final Follower follower;
@@ -44,7 +44,7 @@ final class Rig implements AutoCloseable {
     private final AtomicInteger ids = new AtomicInteger();
 
     Rig(String broker) {
-        settings = new Settings(Map.of(
+        settings = new ServiceSettings(Map.of(
                 "PODPOOL_KAFKA_BOOTSTRAP_SERVERS",
                 broker,
                 "PODPOOL_TOPIC_PREFIX",
@@ -63,7 +63,7 @@ final class Rig implements AutoCloseable {
     }
 
     LauncherService start(MeterRegistry meters, String... environment) {
-        Settings own = settings;
+        ServiceSettings own = settings;
         for (int i = 0; i < environment.length; i += 2) {
             own = own.with(environment[i], environment[i + 1]);
         }

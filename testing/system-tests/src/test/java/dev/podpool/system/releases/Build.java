@@ -15,7 +15,7 @@ import dev.podpool.launcher.LauncherService;
 import dev.podpool.reconciler.ReconcilerService;
 import dev.podpool.request.RequestService;
 import dev.podpool.runtime.Service;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -78,15 +78,16 @@ final class Build extends URLClassLoader {
 
         public static AutoCloseable requestService(Map<String, String> variables) {
             return whenReady(RequestService.start(
-                    new Settings(variables), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)));
+                    new ServiceSettings(variables), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)));
         }
 
         public static AutoCloseable launcher(Map<String, String> variables) {
-            return whenReady(LauncherService.start(new Settings(variables), new SimpleMeterRegistry()));
+            return whenReady(LauncherService.start(new ServiceSettings(variables), new SimpleMeterRegistry()));
         }
 
         public static AutoCloseable reconciler(Map<String, String> variables) {
-            return whenReady(ReconcilerService.start(new Settings(variables), new SimpleMeterRegistry(), List.of()));
+            return whenReady(
+                    ReconcilerService.start(new ServiceSettings(variables), new SimpleMeterRegistry(), List.of()));
         }
 
         private static Service whenReady(Service service) {
@@ -96,7 +97,7 @@ final class Build extends URLClassLoader {
 
         /** Gets a node, which it keeps until it is closed, and reports a phase of it that only the later release has. */
         public static AutoCloseable laterClient(Map<String, String> variables) throws Exception {
-            Kafka kafka = new Settings(variables).kafka();
+            Kafka kafka = new ServiceSettings(variables).kafka();
             var client = new PodpoolClient(kafka);
             RequestStatus status =
                     get(client.request(PodpoolClient.nodes("plain").build()));

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.podpool.client.PodpoolClient;
 import dev.podpool.events.GrantedNode;
-import dev.podpool.runtime.Settings;
+import dev.podpool.runtime.ServiceSettings;
 import dev.podpool.server.standalone.Standalone;
 import dev.podpool.testbed.Cluster;
 import dev.podpool.testbed.HttpRequester;
@@ -82,7 +82,7 @@ class ReleasedDataIT {
         // The warm node is not looked at, since it is replaced once it is older than max-ready-age.
         Map<String, String> before = new HashMap<>(podUids());
         before.remove("0000000004");
-        var settings = new Settings(Map.of(
+        var settings = new ServiceSettings(Map.of(
                 "KUBECONFIG", cluster.kubeconfig().toString(),
                 "PODPOOL_CONFIG", folder.resolve("nodepool.yaml").toString(),
                 "PODPOOL_HTTP_PORT", "0"));

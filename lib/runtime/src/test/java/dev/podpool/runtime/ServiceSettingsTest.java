@@ -18,12 +18,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SettingsTest {
+class ServiceSettingsTest {
     @Test
     void kafkaPropertiesComeFromAFileAndThenFromVariables(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(
                 folder.resolve("client.properties"), "security.protocol=SSL\r\nssl.key.password=hush\r\n");
-        Kafka kafka = new Settings(Map.of(
+        Kafka kafka = new ServiceSettings(Map.of(
                         "PODPOOL_CLIENT_PROPERTIES", file.toString(),
                         "PODPOOL_KAFKA_SECURITY_PROTOCOL", "SASL_SSL",
                         "PODPOOL_TOPIC_PREFIX", "ci."))
@@ -38,7 +38,7 @@ class SettingsTest {
 
     @Test
     void aRecordHasTheVariablesValuesAndItsOwnDefaults() {
-        var process = new Settings(Map.of(
+        var process = new ServiceSettings(Map.of(
                         "PODPOOL_HTTP_PORT", " 81\r",
                         "PODPOOL_STATE_DIR", "/var/lib/a b",
                         "PODPOOL_HTTP_HOST", "",
@@ -67,14 +67,14 @@ class SettingsTest {
             PODPOOL_KAFKA_BOOTSTRAP_SERVER | k:9092 | is not a setting; did you mean PODPOOL_KAFKA_BOOTSTRAP_SERVERS?
             """)
     void aWrongOrMisspeltSettingIsNamed(String name, String value, String complaint) {
-        var declared = new DeclaredSettings(new Settings(Map.of(name, value)));
+        var declared = new DeclaredSettings(new ServiceSettings(Map.of(name, value)));
 
         assertThatThrownBy(declared::check).hasMessage(name + " " + complaint);
     }
 
     @Test
     void whatKubernetesSetsForServicesIsNoSetting() {
-        var settings = new Settings(Map.of(
+        var settings = new ServiceSettings(Map.of(
                 "PODPOOL_HTTP_PORT", "tcp://10.0.0.1:80",
                 "PODPOOL_HTTP_PORT_80_TCP_ADDR", "10.0.0.1",
                 "PODPOOL_HTTP_SERVICE_HOST", "10.0.0.1",
@@ -91,7 +91,7 @@ class SettingsTest {
 
     @Test
     void theClientsVariablesAndAUsersOwnDoNotStopAStart() {
-        var settings = new Settings(Map.of(
+        var settings = new ServiceSettings(Map.of(
                 "PODPOOL_URL", "http://podpool",
                 "PODPOOL_TOKEN_FILE", "token",
                 "PODPOOL_VERSION", "1",

@@ -6,19 +6,19 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A process's environment variables as a value, so that several services can share a JVM. */
-public record Settings(Map<String, String> environment) {
-    public Settings {
+public record ServiceSettings(Map<String, String> environment) {
+    public ServiceSettings {
         environment = Map.copyOf(environment);
     }
 
-    public static Settings fromEnvironment() {
-        return new Settings(System.getenv());
+    public static ServiceSettings fromEnvironment() {
+        return new ServiceSettings(System.getenv());
     }
 
-    public Settings with(String name, String value) {
+    public ServiceSettings with(String name, String value) {
         var changed = new HashMap<>(environment);
         changed.put(name, value);
-        return new Settings(changed);
+        return new ServiceSettings(changed);
     }
 
     /**
