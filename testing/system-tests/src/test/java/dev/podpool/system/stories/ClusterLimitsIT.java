@@ -86,15 +86,22 @@ class ClusterLimitsIT {
 
         List<String> sets = new ArrayList<>(
                 Stream.generate(() -> ask(nodes("job", "job", "job"))).limit(4).toList());
-        PODPOOL.awaitState(sets.get(0), FULFILLED);
-        sets.add(1, ask(nodes("job", "job", "job").setPriority(1)));
-        assertThat(PODPOOL.awaitState(sets.get(1), WAITING).getReason())
-                .contains("the cluster's quota small on the pods");
+        eventually()
+                .until(() ->
+                        in(FULFILLED, sets).size() == 1 && in(WAITING, sets).size() == 3);
+        String urgent = ask(nodes("job", "job", "job").setPriority(1));
+        sets.add(urgent);
+        assertThat(PODPOOL.awaitState(urgent, WAITING).getReason()).contains("the cluster's quota small on the pods");
 
-        for (String id : sets) {
-            PODPOOL.awaitState(id, FULFILLED);
-            get(PODPOOL.client().release(id));
+        List<String> served = new ArrayList<>();
+        while (served.size() < sets.size()) {
+            List<String> running = eventually().until(() -> in(FULFILLED, sets), ids -> !ids.isEmpty());
+            assertThat(running).hasSize(1);
+            served.addAll(running);
+            get(PODPOOL.client().release(running.get(0)));
         }
+        // One set may pass it: the one that is launching just then, to see whether the quota has grown.
+        assertThat(served.indexOf(urgent)).isBetween(1, 2);
         assertThat(PODPOOL.awaitState(ask(nodes("job", "job", "job", "job", "job")), FAILED)
                         .getReason())
                 .contains("it can never fit: the cluster's quota small allows 4 pods, and it needs 5");
