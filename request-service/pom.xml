@@ -31,7 +31,6 @@
     </dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-streams-test-utils</artifactId><version>${kafka.version}</version><scope>test</scope></dependency>
     <dependency><groupId>dev.podpool</groupId><artifactId>podpool-allocator</artifactId><version>${project.version}</version><type>test-jar</type><scope>test</scope></dependency>
-    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
   </dependencies>
 
   <build>

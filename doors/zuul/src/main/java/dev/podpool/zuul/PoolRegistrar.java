@@ -181,10 +181,12 @@ final class PoolRegistrar {
     }
 
     private boolean isFull(PoolRegistration pool) {
-        return view.capacity().stream()
-                .anyMatch(capacity -> capacity.getScope() == Scope.POOL
-                        && capacity.getWaiting() > 0
-                        && capacity.getName().equals(PoolNames.of(pool.provider(), pool.pool())));
+        String name = pool.pool();
+        return name != null
+                && view.capacity().stream()
+                        .anyMatch(capacity -> capacity.getScope() == Scope.POOL
+                                && capacity.getWaiting() > 0
+                                && capacity.getName().equals(PoolNames.of(pool.provider(), name)));
     }
 
     private boolean isOurs(String name) {

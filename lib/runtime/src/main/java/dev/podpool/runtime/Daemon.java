@@ -1,5 +1,7 @@
 package dev.podpool.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import ch.qos.logback.classic.Level;
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
 import java.time.Duration;
@@ -35,17 +37,17 @@ public final class Daemon {
         var log = LoggerFactory.getLogger(Daemon.class);
         DeadThreads.watch();
         var stopping = new CountDownLatch(1);
-        var running = new AtomicReference<Optional<Service>>(Optional.empty());
+        var running = new AtomicReference<Service>();
         // TLS and sealing are a third of the work in the JDK's own code, which stays in use where this cannot load.
         new Thread(AmazonCorrettoCryptoProvider::install, "crypto").start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             stopping.countDown();
-            running.get().ifPresent(Service::close);
+            Optional.ofNullable(running.get()).ifPresent(Service::close);
         }));
         try {
             var clock = new ClockSteps(System::currentTimeMillis, System::nanoTime);
-            running.set(Optional.of(start.apply(ServiceSettings.fromEnvironment())));
-            while ((running.get().orElseThrow().healthy() && !DeadThreads.any()) || stopping.getCount() == 0) {
+            running.set(start.apply(ServiceSettings.fromEnvironment()));
+            while ((requireNonNull(running.get()).healthy() && !DeadThreads.any()) || stopping.getCount() == 0) {
                 if (stopping.await(1, TimeUnit.SECONDS)) {
                     return;
                 }
@@ -54,8 +56,8 @@ public final class Daemon {
                     log.warn(
                             "Starting afresh, because this machine's clock has gone back by {} s",
                             step.get().toSeconds());
-                    running.getAndSet(Optional.empty()).ifPresent(Service::close);
-                    running.set(Optional.of(start.apply(ServiceSettings.fromEnvironment())));
+                    requireNonNull(running.getAndSet(null)).close();
+                    running.set(start.apply(ServiceSettings.fromEnvironment()));
                 }
             }
             log.error("Stopping, because only a restart can help");

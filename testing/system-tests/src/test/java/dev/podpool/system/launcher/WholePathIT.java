@@ -19,6 +19,7 @@ import dev.podpool.testbed.Installation;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
@@ -160,10 +161,10 @@ class WholePathIT {
                 .satisfies(
                         policy -> assertThat(policy.getSpec().getPodSelector().getMatchLabels())
                                 .containsEntry("podpool.dev/tenant", tenant));
-        var published = new StringBuffer();
+        var published = new ConcurrentLinkedQueue<String>();
         try (var all = Follower.fromStart(
                 podpool.kafka(),
-                (topic, id, event) -> published.append(event),
+                (topic, id, event) -> published.add(String.valueOf(event)),
                 Topic.CONFIG_CHANGES,
                 Topic.CONFIG,
                 Topic.NODES,

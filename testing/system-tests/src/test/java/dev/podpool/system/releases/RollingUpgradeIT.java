@@ -51,7 +51,7 @@ class RollingUpgradeIT {
     private volatile boolean stopping;
 
     @AutoClose
-    private final InstantKubelet kubelet = new InstantKubelet(cluster.admin(), namespace);
+    final InstantKubelet kubelet = new InstantKubelet(cluster.admin(), namespace);
 
     private final Scratch folder = new Scratch();
     private final EmbeddedBroker broker = new EmbeddedBroker(folder.resolve("kafka"), 0);

@@ -38,7 +38,7 @@ class ClusterLimitsIT {
     private final List<String> asked = new ArrayList<>();
 
     @AutoClose
-    private final InstantKubelet kubelet = new InstantKubelet(admin, namespace);
+    final InstantKubelet kubelet = new InstantKubelet(admin, namespace);
 
     private String provider(String name, String keys, String scheduler) {
         return """
