@@ -5,7 +5,7 @@
 name: podpool
 
 x-podpool: &podpool
-  image: ${PODPOOL_IMAGE:-localhost/podpool:0.1.0}
+  image: ${PODPOOL_IMAGE:-localhost/podpool:0.2.0}
   pull_policy: never
   restart: unless-stopped
   read_only: true

@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.podpool</groupId>
   <artifactId>podpool</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Ready Kubernetes and OpenShift pods for CI systems, within capacity limits</description>
   <licenses>

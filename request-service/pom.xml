@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.podpool</groupId>
     <artifactId>podpool</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>request-service</artifactId>
   <description>Runs the allocator in Kafka Streams, and serves the HTTP API and the status page</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.podpool</groupId>
     <artifactId>podpool</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>schemas</artifactId>
   <description>The published contract: events, topics, serdes and a small client</description>

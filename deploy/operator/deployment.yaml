@@ -1,4 +1,4 @@
-# Replace both mentions of localhost/podpool:0.1.0 with the image as your cluster pulls it.
+# Replace both mentions of localhost/podpool:0.2.0 with the image as your cluster pulls it.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -20,10 +20,10 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
-          image: localhost/podpool:0.1.0
+          image: localhost/podpool:0.2.0
           args: [operator-service]
           env:
-            - {name: PODPOOL_OPERATOR_PODPOOL_IMAGE, value: "localhost/podpool:0.1.0"}
+            - {name: PODPOOL_OPERATOR_PODPOOL_IMAGE, value: "localhost/podpool:0.2.0"}
             - {name: PODPOOL_OPERATOR_LEASE_NAMESPACE, value: podpool-operator}
             - {name: PODPOOL_HTTP_HOST, value: 0.0.0.0}
           ports:

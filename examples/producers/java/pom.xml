@@ -19,7 +19,7 @@
   </properties>
 
   <dependencies>
-    <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId><version>0.1.0</version></dependency>
+    <dependency><groupId>dev.podpool</groupId><artifactId>schemas</artifactId><version>0.2.0</version></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version></dependency>
   </dependencies>
 </project>
