@@ -10,6 +10,7 @@ import org.slf4j.LoggerFactory;
 /** Makes the process unhealthy when any thread ends on a failure, or any {@link Loop} is broken or stuck. */
 final class DeadThreads {
     private static final Set<Loop> LOOPS = ConcurrentHashMap.newKeySet();
+    private static final Set<Thread> FAILED = ConcurrentHashMap.newKeySet();
     private static volatile boolean watching;
     private static volatile boolean any;
 
@@ -19,9 +20,18 @@ final class DeadThreads {
     static void watch() {
         watching = true;
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-            any |= isFatal(thread, failure);
+            note(thread, failure);
             LoggerFactory.getLogger(DeadThreads.class).error("The thread {} has failed", thread.getName(), failure);
         });
+    }
+
+    /** Reactor reports failures here that their thread survives, so a thread counts only once it has really ended. */
+    static void note(Thread thread, Throwable failure) {
+        if (failure instanceof Error) {
+            any = true;
+        } else if (isFatal(thread, failure)) {
+            FAILED.add(thread);
+        }
     }
 
     static void add(Loop loop) {
@@ -41,6 +51,8 @@ final class DeadThreads {
     }
 
     static boolean any() {
-        return any || (watching && !LOOPS.stream().allMatch(Loop::alive));
+        return any
+                || !FAILED.stream().allMatch(Thread::isAlive)
+                || (watching && !LOOPS.stream().allMatch(Loop::alive));
     }
 }

@@ -78,4 +78,11 @@ class DaemonTest {
         assertThat(clock.steppedBack()).contains(Duration.ofSeconds(90));
         assertThat(clock.steppedBack()).isEmpty();
     }
+
+    @Test
+    void aFailureThatItsThreadSurvivesIsNoDeath() {
+        DeadThreads.note(Thread.currentThread(), new IllegalStateException("a client hung up"));
+
+        assertThat(DeadThreads.any()).isFalse();
+    }
 }

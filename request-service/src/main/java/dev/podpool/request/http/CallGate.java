@@ -16,6 +16,8 @@ import io.micronaut.http.server.netty.NettyHttpRequest;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
@@ -50,9 +52,19 @@ final class CallGate implements Ordered {
         if (response.body() instanceof Flux<?> chunks) {
             Channel channel = channel(request);
             response.body(chunks.publishOn(Schedulers.fromExecutor(channel.eventLoop()), 1)
-                    .takeWhile(chunk -> channel.isActive()));
+                    // A chunk that comes just after the answer was given up finds no thread to take it.
+                    .onErrorResume(
+                            RejectedExecutionException.class,
+                            late -> channel.isActive() ? Flux.error(late) : Flux.never())
+                    .takeWhile(chunk -> channel.isActive())
+                    .transform(CallGate.endingOnlyIfOpen(channel)));
         }
         request.getAttribute(LEAVE, Runnable.class).ifPresent(Runnable::run);
+    }
+
+    /** Micronaut also fails on the end of an empty answer whose client has left, so it is not told of that end. */
+    private static <T> Function<Flux<T>, Flux<T>> endingOnlyIfOpen(Channel channel) {
+        return chunks -> chunks.concatWith(Flux.defer(() -> channel.isActive() ? Flux.empty() : Flux.never()));
     }
 
     /** Micronaut does not tell a call that its connection has closed. Returns what ends the watch. */
